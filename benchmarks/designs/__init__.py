@@ -1,0 +1,12 @@
+"""Data with known treatment effects: ``DESIGNS[name].draw(n, seed)``."""
+
+from benchmarks.designs import copula, grf_survival, held_back, histories, public, tuning
+from benchmarks.designs.base import COVERAGE_ROWS, Design, Draw
+
+DESIGNS: dict[str, Design] = {
+    design.name: design
+    for module in (tuning, public, grf_survival, histories, held_back, copula)
+    for design in module.DESIGNS
+}
+
+__all__ = ["COVERAGE_ROWS", "DESIGNS", "Design", "Draw"]

@@ -1,0 +1,1 @@
+"""grf and dbarts on the same draws. ``python -m benchmarks.peers`` fills their cache."""
