@@ -32,6 +32,11 @@ class Store:
             return pd.DataFrame(columns=[*Cell._fields, "outcome"])
         return pd.read_csv(self.path)
 
+    def select(self, cells: Collection[Cell]) -> pd.DataFrame:
+        """Return the rows of these cells."""
+        table, wanted = self.read(), set(cells)
+        return table.loc[[cell in wanted for cell in self._cells(table)]]
+
     def missing(self, cells: Sequence[Cell]) -> list[Cell]:
         """Return the cells that have no result yet, in the order given."""
         done = set(self._cells(self.read()))

@@ -1,7 +1,7 @@
 """Data with known treatment effects: ``DESIGNS[name].draw(n, seed)``."""
 
 from benchmarks.designs import copula, grf_survival, held_back, histories, public, tuning
-from benchmarks.designs.base import COVERAGE_ROWS, Design, Draw
+from benchmarks.designs.base import COVERAGE_DRAWS, COVERAGE_ROWS, Design, Draw
 
 DESIGNS: dict[str, Design] = {
     design.name: design
@@ -9,4 +9,4 @@ DESIGNS: dict[str, Design] = {
     for design in module.DESIGNS
 }
 
-__all__ = ["COVERAGE_ROWS", "DESIGNS", "Design", "Draw"]
+__all__ = ["COVERAGE_DRAWS", "COVERAGE_ROWS", "DESIGNS", "Design", "Draw"]

@@ -7,6 +7,7 @@ from typing import Any, Literal
 import pandas as pd
 
 COVERAGE_ROWS = 1000
+COVERAGE_DRAWS = 200
 
 Kind = Literal["continuous", "binary", "count", "survival"]
 Group = Literal["mixed", "public", "survival", "history", "paper"]

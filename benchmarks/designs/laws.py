@@ -101,7 +101,7 @@ class Counts(Law):
     kind = "count"
     log_rate: Parameter
     size: float | None = None
-    zero_logit: Parameter = lambda x, z: -np.inf  # noqa: E731
+    zero_logit: Parameter = lambda x, z: -np.inf
 
     def mean(self, x: pd.DataFrame, z: Values) -> Values:
         """Return the mean count, structural zeros included."""
@@ -144,7 +144,7 @@ class Weibull(Censored):
     """Cumulative hazard ``exp(log_hazard) * t ** shape``. Hazards cross if the shapes differ."""
 
     log_hazard: Parameter
-    shape: Parameter = lambda x, z: 1.0  # noqa: E731
+    shape: Parameter = lambda x, z: 1.0
 
     def mean(self, x: pd.DataFrame, z: Values) -> Values:
         """Return the restricted mean survival time."""

@@ -1,7 +1,7 @@
 # Fit one peer to one draw: Rscript fit.R FOLDER
 # Reads job.json, train.csv and perhaps test.csv from the folder, and writes result.json there.
 folder <- commandArgs(trailingOnly = TRUE)[[1]]
-job <- jsonlite::read_json(file.path(folder, "job.json"), simplifyVector = TRUE, simplifyDataFrame = FALSE)
+job <- jsonlite::fromJSON(file.path(folder, "job.json"), simplifyDataFrame = FALSE)
 train <- read.csv(file.path(folder, "train.csv"), check.names = FALSE)
 x <- as.matrix(train[job$features])
 new_x <- if (job$test) as.matrix(read.csv(file.path(folder, "test.csv"), check.names = FALSE))

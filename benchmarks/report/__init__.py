@@ -1,0 +1,1 @@
+"""Turn stored results into the tables of docs/benchmarks.md."""
