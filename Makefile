@@ -1,0 +1,60 @@
+# Every target first sets up R and Python in MTCNNLSTM_ENV, which needs only Python and make.
+# It lies outside the checkout, since R CMD build would walk through it.
+MTCNNLSTM_ENV ?= $(HOME)/.cache/mtcnnlstm/env
+PYTHON ?= python3
+
+# A variable rather than an export, so that the set-up runs on the system's Python.
+ACTIVATE = export PATH="$(MTCNNLSTM_ENV)/bin:$$PATH" PYTHONPATH="$(CURDIR)/python" \
+	RETICULATE_PYTHON="$(MTCNNLSTM_ENV)/bin/python" LANG=C.UTF-8 TZ="$${TZ:-UTC}";
+
+# A benchmark part stops with status 3 when its time is up, and resumes when run again.
+finish = $(ACTIVATE) until python -m benchmarks.$(1); do [ $$? -eq 3 ] || exit 1; done
+
+# Run a command with the R package, and the core that it ships, in a temporary library.
+installed = $(ACTIVATE) unset PYTHONPATH; library=$$(mktemp -d); trap 'rm -rf "$$library"' EXIT; \
+	R CMD INSTALL --library="$$library" . > "$$library/log" 2>&1 \
+	|| { cat "$$library/log"; exit 1; }; R_LIBS="$$library" $(1)
+
+.PHONY: help env demo test test-python test-r lint bench bench-quick vignettes document
+.NOTPARALLEL:
+
+help: ## List the targets
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "%-12s %s\n", $$1, $$2 }' Makefile
+
+env: ## Create the environment, or bring it up to date
+	@$(PYTHON) tools/environment.py "$(MTCNNLSTM_ENV)"
+
+demo: env ## Fit the colon cancer trial from R, print the effects and write a plot
+	@$(call installed,Rscript tools/demo.R)
+
+test: test-python test-r ## Run every test
+
+test-python: env ## Run pytest
+	@$(ACTIVATE) python -m pytest tests/python
+
+test-r: env ## Run R CMD check, and testthat with it
+	@$(ACTIVATE) sh tools/check_r_package.sh
+
+lint: env ## Run ruff, mypy and lintr
+	@$(ACTIVATE) ruff check .
+	@$(ACTIVATE) ruff format --check .
+	@$(ACTIVATE) mypy python benchmarks
+	@$(ACTIVATE) Rscript tools/lint.R
+
+bench: env ## Run every benchmark, resuming, and write the tables in docs/benchmarks.md
+	@$(ACTIVATE) python -m benchmarks.speed
+	@$(call finish,peers --held-back)
+	@$(call finish,accuracy --held-back)
+	@$(call finish,coverage --held-back)
+	@$(ACTIVATE) python -m benchmarks.report
+
+bench-quick: env ## Print a short benchmark, without the held-back designs
+	@$(ACTIVATE) python -m benchmarks.speed --scenarios small
+	@$(call finish,accuracy --draws 1 --sizes 747 2000 4802)
+	@$(call finish,coverage --draws 20 --designs confounded censored)
+
+vignettes: env ## Run the vignettes' code and store their output
+	@$(call installed,Rscript vignettes/precompute.R)
+
+document: env ## Write NAMESPACE and man/ from the roxygen comments
+	@$(ACTIVATE) Rscript -e 'roxygen2::roxygenise()'
