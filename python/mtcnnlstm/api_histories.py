@@ -1,0 +1,7 @@
+"""Public names and fit methods: histories."""
+
+__all__: list[str] = []
+
+
+class Methods:
+    """Methods of a fit, as `name = module.function`."""

@@ -1,0 +1,84 @@
+"""Tuning settings. The defaults are meant to serve all data."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass
+from numbers import Integral, Real
+
+from .errors import InputError
+
+_LEAST = {
+    "folds": 2,
+    "repeats": 1,
+    "threads": 1,
+    "steps": 1,
+    "epochs": 1,
+    "ramps": 0,
+    "filters": 1,
+    "units": 0,
+    "trees": 0,
+}
+
+
+@dataclass(frozen=True)
+class Control:
+    """Tuning settings of a fit.
+
+    Parameters
+    ----------
+    folds
+        Number of cross-fitting folds.
+    repeats
+        Number of independent splits into folds. The spread between them widens the interval.
+    threads
+        Most threads to compute on. By default, every core that the process may use.
+    loss_weights
+        Weight of an outcome's loss, by outcome name. The others have weight 1.
+    steps
+        Training steps of the default model. By default they grow with the rows.
+    epochs
+        Training epochs of a published model. By default, as published.
+    penalty
+        Multiplies every penalty level of the default model.
+    sparse
+        Whether the penalty removes covariates. If false it only shrinks them.
+    ramps
+        Spline terms per numeric covariate.
+    filters, units
+        Widths of the convolution and the LSTM. With no units the LSTM is left out.
+    trees
+        Most boosted trees per outcome and fold. With none, the network stands alone.
+
+    Examples
+    --------
+    >>> Control(repeats=3, loss_weights={"cost": 2}).repeats
+    3
+    """
+
+    folds: int = 5
+    repeats: int = 1
+    threads: int | None = None
+    loss_weights: Mapping[str, float] | None = None
+    steps: int | None = None
+    epochs: int | None = None
+    penalty: float = 1.0
+    sparse: bool = True
+    ramps: int = 6
+    filters: int = 16
+    units: int = 16
+    trees: int = 200
+
+    def __post_init__(self) -> None:
+        for name, least in _LEAST.items():
+            value = getattr(self, name)
+            if value is None and name in ("threads", "steps", "epochs"):
+                continue
+            if not isinstance(value, Integral) or int(value) < least:
+                raise InputError(f"`{name}` must be a whole number of at least {least}: {value!r}.")
+        if not isinstance(self.loss_weights, Mapping | None):
+            raise InputError("`loss_weights` must give a weight for each of some outcome names.")
+        for name, value in [("penalty", self.penalty), *(self.loss_weights or {}).items()]:
+            if not isinstance(value, Real) or not 0 < float(value) < math.inf:
+                raise InputError(f"The setting for '{name}' must be a positive number: {value!r}.")

@@ -1,0 +1,1 @@
+"""Cross-fitting: from a sample to held-out predictions."""

@@ -1,0 +1,1 @@
+"""From scores and predictions to tables of effects."""

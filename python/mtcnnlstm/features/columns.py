@@ -1,0 +1,75 @@
+"""Covariates as plain numeric columns, with no gaps."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..arrays import Array
+from ..inputs.covariates import Covariates
+
+
+@dataclass(frozen=True)
+class Columns:
+    """One-hot categories, and numbers with gaps filled by the median and flagged.
+
+    Column j comes from column `source[j]` of the covariates' values. It is that number where
+    `level[j]` is NaN, flags a gap where it is -1, and otherwise flags that level.
+    """
+
+    source: Array
+    level: Array
+    fill: Array
+
+    @classmethod
+    def learn(cls, covariates: Covariates, *, canonical: bool = False) -> Columns:
+        """List the columns, in the order given.
+
+        If `canonical`, covariates are sorted by name, and histories, constants and the second
+        level of two are left out.
+        """
+        spans = list(covariates.spans())
+        if canonical:
+            spans = sorted((pair for pair in spans if not pair[0].trajectory), key=_name)
+        found: list[tuple[int, float, float]] = []
+        for item, span in spans:
+            for source in range(span.start, span.stop):
+                values = covariates.values[:, source]
+                known = values[~np.isnan(values)]
+                varies = len(known) > 0 and known.min() < known.max()
+                if item.kind == "category":
+                    kept = len(item.levels) - (canonical and len(item.levels) <= 2)
+                    found += [(source, level, 0.0) for level in range(kept)]
+                elif varies or (len(known) > 0 and not canonical):
+                    found.append((source, np.nan, float(np.median(known))))
+                if 0 < len(known) < len(values):
+                    found.append((source, -1, 0.0))
+        table = np.array(found, dtype=float).reshape(-1, 3)
+        return cls(table[:, 0].astype(int), table[:, 1], table[:, 2])
+
+    def __len__(self) -> int:
+        return len(self.source)
+
+    def transform(self, covariates: Covariates) -> Array:
+        """Return the columns, of shape (rows, columns)."""
+        values = covariates.values[:, self.source]
+        gaps = np.isnan(values)
+        flags = np.where(self.level == -1, gaps, values == self.level)
+        return np.where(np.isnan(self.level), np.where(gaps, self.fill, values), flags)
+
+    def names(self, covariates: Covariates) -> list[str]:
+        """Name each column for a table."""
+        sources = [(item, name) for item in covariates.columns for name in item.sources]
+        named = []
+        for source, level in zip(self.source, self.level, strict=True):
+            item, name = sources[source]
+            if np.isnan(level):
+                named.append(name)
+            else:
+                named.append(f"{name}: {'missing' if level < 0 else item.levels[int(level)]}")
+        return named
+
+
+def _name(pair: tuple) -> str:
+    return pair[0].name

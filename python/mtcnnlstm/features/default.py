@@ -1,0 +1,105 @@
+"""The default model's inputs: each covariate standardised, and splines of its empirical copula."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..arrays import Array, chunks
+from ..errors import InputError
+from ..inputs.covariates import Covariates
+from .columns import Columns
+
+MOST_COLUMNS = 5000
+MOST_VALUES = 1_000_000_000
+_QUANTILES = np.linspace(0, 1, 49)
+_LEARNING_ROWS = 100_000
+_CHUNK_VALUES = 500_000
+# Blocks of inputs are padded to a multiple of this, so similar tables share a compiled program.
+_PADDING = 4
+
+
+@dataclass(frozen=True)
+class DefaultFeatures:
+    """Encodes covariates as a linear block and a block of ramps.
+
+    Attributes
+    ----------
+    kept
+        The columns in use: those that vary and are not copies of another.
+    centre, spread
+        Of the kept columns.
+    curved
+        Which of the kept columns take more than two values, and so have ramps.
+    knots, ranks : (curved, quantiles)
+        Quantiles of those columns, and the mid-ranks of the quantiles on (0, 1).
+    """
+
+    columns: Columns
+    kept: Array
+    centre: Array
+    spread: Array
+    curved: Array
+    knots: Array
+    ranks: Array
+    ramps: int
+
+    @classmethod
+    def learn(cls, covariates: Covariates, ramps: int) -> DefaultFeatures:
+        """Learn the encoding from the training rows."""
+        columns = Columns.learn(covariates, canonical=True)
+        _refuse_size(len(covariates), len(columns), ramps)
+        every = -(-len(covariates) // _LEARNING_ROWS)
+        values = columns.transform(covariates.take(slice(None, None, every)))
+        standard = (values - values.mean(axis=0)) / np.maximum(values.std(axis=0), 1e-300)
+        first = np.unique(np.round(np.cos(np.arange(len(values))) @ standard, 8), True)[1]
+        kept = np.sort(first[np.ptp(values, axis=0)[first] > 0])
+        values = values[:, kept]
+        inside = (values > values.min(axis=0)) & (values < values.max(axis=0))
+        curved = np.flatnonzero(inside.any(axis=0))
+        ordered = np.sort(values[:, curved], axis=0).T
+        knots = ordered[:, np.round(_QUANTILES * (len(values) - 1)).astype(int)]
+        ranks = np.array(
+            [
+                np.searchsorted(column, at) + np.searchsorted(column, at, side="right")
+                for column, at in zip(ordered, knots, strict=True)
+            ]
+        ).reshape(knots.shape) / (2 * len(values))
+        return cls(
+            columns, kept, values.mean(axis=0), values.std(axis=0), curved, knots, ranks, ramps
+        )
+
+    def transform(self, covariates: Covariates) -> dict[str, Array]:
+        """Return `linear`, of shape (rows, columns), and `ramps`, (rows, ramps, curved)."""
+        count, curved = len(covariates), len(self.curved)
+        linear = np.zeros((count, _padded(len(self.kept))), np.float32)
+        ramps = np.zeros((count, max(self.ramps, 1), _padded(curved)), np.float32)
+        steps = np.arange(self.ramps)[:, None]
+        for rows in chunks(count, max(_CHUNK_VALUES // linear.shape[1], 1)):
+            values = self.columns.transform(covariates.take(rows))[:, self.kept]
+            standard = (values - self.centre) / self.spread
+            linear[rows, : len(self.kept)] = standard / np.sqrt(1 + (standard / 5) ** 2)
+            if curved and self.ramps:
+                parts = zip(values[:, self.curved].T, self.knots, self.ranks, strict=True)
+                rank = np.column_stack([np.interp(*part) for part in parts]).astype(np.float32)
+                ramp = np.clip(self.ramps * rank[:, None] - steps, 0, 1)
+                ramps[rows, :, :curved] = ramp - (1 - (steps + 0.5) / self.ramps)
+        return {"linear": linear, "ramps": ramps}
+
+
+def _padded(width: int) -> int:
+    return max(-(-width // _PADDING), 1) * _PADDING
+
+
+def _refuse_size(rows: int, columns: int, ramps: int) -> None:
+    if columns > MOST_COLUMNS:
+        raise InputError(
+            f"The covariates make {columns:,} columns, counting each level of a category, and the "
+            f"limit is {MOST_COLUMNS:,}. Leave some out, or group their levels."
+        )
+    if rows * columns * (1 + ramps) > MOST_VALUES:
+        raise InputError(
+            f"{rows:,} rows by {columns:,} covariate columns is beyond the limit of "
+            f"{MOST_VALUES // (1 + ramps):,} values. Use fewer covariates, or a sample of the rows."
+        )

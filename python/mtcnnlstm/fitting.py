@@ -1,0 +1,160 @@
+"""The main call."""
+
+from __future__ import annotations
+
+import secrets
+from collections.abc import Iterable, Sequence
+from numbers import Integral
+
+import numpy as np
+import pandas as pd
+from threadpoolctl import threadpool_limits
+
+from .control import Control
+from .crossfit.presets import MODELS, PRESETS, Features
+from .crossfit.split import cross_fit
+from .effects.clipping import warn_of_poor_overlap
+from .errors import InputError, listing, require_choice
+from .features.default import DefaultFeatures
+from .features.published import PublishedFeatures
+from .fit import Fit
+from .inputs.roles import as_covariates, as_outcomes, refuse_double_roles
+from .inputs.sample import Sample, read_sample
+from .inputs.trajectory import Trajectory
+from .outcomes import Outcome
+from .progress import Progress, Report, part_of, reporting
+from .state import averaged
+
+
+def fit_mtcnnlstm(
+    data: pd.DataFrame,
+    outcomes: Outcome | Iterable[Outcome],
+    treatment: str,
+    covariates: str | Trajectory | Iterable[str | Trajectory],
+    *,
+    model: str = "default",
+    treated: object = None,
+    weights: str | None = None,
+    cluster: str | None = None,
+    propensity: str | None = None,
+    seed: int | None = None,
+    control: Control | None = None,
+    progress: Progress = True,
+) -> Fit:
+    """Estimate a treatment's average and individual effects on several outcomes.
+
+    Parameters
+    ----------
+    data
+        A row per person. Covariates may be missing, and outcomes may be missing at random.
+    outcomes
+        Any mix of `Continuous`, `Binary`, `Count` and `Survival`.
+    treatment
+        The column of a treatment with two values.
+    covariates
+        Columns, and `Trajectory` histories, that were measured before treatment.
+    model
+        "default", or a published network: "functional", "copula" or "plain".
+    treated
+        The label of the treated arm. By default 1, true or yes in any letter case, and failing
+        that a categorical's second used level.
+    weights, cluster, propensity
+        Columns of sampling weights, of cluster labels, and of known probabilities of treatment.
+    seed
+        Makes the fit repeatable. One is drawn and stored if none is given.
+    control
+        Tuning settings.
+    progress
+        Whether a long fit shows a bar, or a function that takes the share done.
+
+    Examples
+    --------
+    >>> from mtcnnlstm import simulate_copula_paper
+    >>> study = simulate_copula_paper(500, seed=1)
+    >>> fit = fit_mtcnnlstm(study.data, study.outcomes, "z", study.covariates, seed=1)
+    >>> list(fit.ate()["estimand"])
+    ['mean', 'mean', 'rmst']
+    """
+    require_choice("model", model, MODELS)
+    outcomes, covariates = as_outcomes(outcomes), as_covariates(covariates)
+    roles = {"weights": weights, "cluster": cluster, "propensity": propensity}
+    refuse_double_roles(outcomes, treatment, covariates, **roles)
+    control, seed = checked_control(control, outcomes), checked_seed(seed)
+    sample = read_sample(data, outcomes, treatment, covariates, treated, **roles)
+    outcomes = tuple(outcome.labelled(data) for outcome in outcomes)
+    with reporting(progress, "Fitting") as report:
+        fit = fit_sample(sample, outcomes, model, control, seed, report, data)
+    warn_of_poor_overlap(fit)
+    return fit
+
+
+def fit_sample(
+    sample: Sample,
+    outcomes: Sequence[Outcome],
+    model: str,
+    control: Control,
+    seed: int,
+    report: Report = lambda share: None,
+    data: pd.DataFrame | None = None,
+) -> Fit:
+    """Cross-fit a sample that has been read already, as a refit does."""
+    pairs = zip(outcomes, sample.observed, strict=True)
+    prepared = [outcome.prepare(observed, sample) for outcome, observed in pairs]
+    # The package's own threads already fill the cores.
+    with threadpool_limits(1, "blas"):
+        features: dict[str, Features] = {
+            "default": DefaultFeatures.learn(sample.covariates, control.ramps)
+        }
+        if model != "default":
+            features[model] = PublishedFeatures.learn(sample.covariates, PRESETS[model].inputs)
+        inputs = {name: each.transform(sample.covariates) for name, each in features.items()}
+        splits = tuple(
+            cross_fit(
+                sample, prepared, model, inputs, control, rng, part_of(report, i, control.repeats)
+            )
+            for i, rng in enumerate(np.random.default_rng(seed).spawn(control.repeats))
+        )
+        del inputs
+        held_out = averaged([split.held_out for split in splits])
+        fit = Fit(
+            model,
+            tuple(
+                outcome.calibrate(observed, sample, prediction)
+                for outcome, observed, prediction in zip(
+                    prepared, sample.observed, held_out, strict=True
+                )
+            ),
+            sample,
+            pd.RangeIndex(len(sample)) if data is None else data.index,
+            features[model],
+            control,
+            seed,
+            splits,
+            data=None if data is None else data.copy(deep=False),
+        )
+        for k in range(len(outcomes)):
+            fit.scores(k)
+    return fit
+
+
+def checked_seed(seed: int | None) -> int:
+    """Return the seed, or draw one."""
+    if seed is None:
+        return secrets.randbits(31)
+    if not isinstance(seed, Integral) or int(seed) < 0:
+        raise InputError(f"`seed` must be a whole number of at least 0, not {seed!r}.")
+    return int(seed)
+
+
+def checked_control(control: Control | None, outcomes: Sequence[Outcome]) -> Control:
+    """Return the settings, if they suit these outcomes."""
+    if control is None:
+        return Control()
+    if not isinstance(control, Control):
+        raise InputError("`control` must be made by Control(...).")
+    names = [outcome.name for outcome in outcomes]
+    if unknown := set(control.loss_weights or {}) - set(names):
+        raise InputError(
+            f"`loss_weights` names {listing(unknown)}, but the outcomes are {listing(names, 20)}."
+        )
+    return control

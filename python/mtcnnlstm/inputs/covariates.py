@@ -1,0 +1,119 @@
+"""The covariates of a fit: what each one is, and their values as one matrix."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+
+from ..arrays import Array
+from ..errors import InputError, listing
+from .columns import (
+    column,
+    days,
+    kind_of,
+    labels,
+    numbers,
+    refuse_disguised,
+    refuse_near_twins,
+)
+from .trajectory import Trajectory
+
+MOST_LEVELS = 1000
+
+
+@dataclass(frozen=True)
+class Covariate:
+    """One covariate: a "number", a "date", a "category" with levels, or a "history"."""
+
+    name: str
+    kind: str
+    levels: tuple[str, ...] = ()
+    trajectory: Trajectory | None = None
+
+    @property
+    def sources(self) -> tuple[str, ...]:
+        """The columns of the user's table that it is read from."""
+        return tuple(self.trajectory.columns) if self.trajectory else (self.name,)
+
+    def read(self, data: pd.DataFrame) -> Array:
+        """Return its values, with a column for each source. Categories are level numbers."""
+        if self.trajectory:
+            return self.trajectory.read(data)
+        series = column(data, self.name)
+        if self.kind != "category":
+            return (days if self.kind == "date" else numbers)(series)[:, None]
+        codes, found = labels(series)
+        known = pd.Index(self.levels).get_indexer(found)
+        if (known < 0).any():
+            raise InputError(
+                f"Column '{self.name}' has levels that the fit has not seen: "
+                f"{listing(np.array(found)[known < 0])}. Recode them as one of "
+                f"{listing(self.levels, 10)}, or set them to missing."
+            )
+        return np.append(known, np.nan)[codes][:, None]
+
+
+@dataclass(frozen=True)
+class Covariates:
+    """Covariates in the order given, and their values side by side, NaN where missing."""
+
+    columns: tuple[Covariate, ...]
+    values: Array
+
+    @classmethod
+    def learn(cls, data: pd.DataFrame, wanted: Sequence[str | Trajectory]) -> Covariates:
+        """Find out what each covariate is, and read it."""
+        return cls(tuple(_describe(data, item) for item in wanted), np.empty(0)).read(data)
+
+    def read(self, data: pd.DataFrame) -> Covariates:
+        """Read the same covariates from other rows."""
+        return replace(self, values=np.hstack([item.read(data) for item in self.columns]))
+
+    def __len__(self) -> int:
+        return len(self.values)
+
+    def take(self, rows: Array | slice) -> Covariates:
+        """Keep some rows."""
+        return replace(self, values=self.values[rows])
+
+    def spans(self) -> Iterator[tuple[Covariate, slice]]:
+        """Pair each covariate with its columns of `values`."""
+        start = 0
+        for item in self.columns:
+            yield item, slice(start, start := start + len(item.sources))
+
+    def frame(self) -> pd.DataFrame:
+        """Return the values as a table that `read` accepts."""
+        table = {}
+        for item, span in self.spans():
+            for name, values in zip(item.sources, self.values[:, span].T, strict=True):
+                if item.kind == "category":
+                    codes = np.nan_to_num(values, nan=-1).astype(int)
+                    values = pd.Categorical.from_codes(codes, list(item.levels))
+                elif item.kind == "date":
+                    values = pd.to_datetime(values, unit="D")
+                table[name] = values
+        return pd.DataFrame(table)
+
+
+def _describe(data: pd.DataFrame, item: str | Trajectory) -> Covariate:
+    if isinstance(item, Trajectory):
+        return Covariate(item.name, "history", trajectory=item)
+    series = column(data, item)
+    kind = kind_of(series)
+    if kind != "category":
+        return Covariate(item, kind)
+    codes, levels = labels(series)
+    refuse_disguised(series, codes, levels)
+    if len(levels) > min(MOST_LEVELS, max(20, np.sum(codes >= 0) / 3)):
+        raise InputError(
+            f"Column '{item}' has {len(levels):,} different labels in {len(series):,} rows, like "
+            "an identifier. Leave it out, group its labels, convert it if it holds numbers, or "
+            "name it as `cluster`."
+        )
+    refuse_near_twins(item, levels)
+    # Sorted, so that text and a factor with any order of levels give the same fit.
+    return Covariate(item, kind, tuple(sorted(levels)))

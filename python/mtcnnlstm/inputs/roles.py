@@ -1,0 +1,75 @@
+"""Which column plays which part in a fit."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+
+from ..errors import InputError
+from ..outcomes import Outcome
+from .trajectory import Trajectory
+
+
+def as_outcomes(outcomes: Outcome | Iterable[Outcome]) -> tuple[Outcome, ...]:
+    """Return one or several outcomes as a tuple, each with a name of its own."""
+    found = tuple(outcomes) if isinstance(outcomes, Iterable) else (outcomes,)
+    if not found or not all(isinstance(outcome, Outcome) for outcome in found):
+        raise InputError(
+            "`outcomes` must list at least one of Continuous(...), Binary(...), Count(...) and "
+            "Survival(...)."
+        )
+    _refuse_repeats([outcome.name for outcome in found], "an outcome")
+    return found
+
+
+def as_covariates(
+    covariates: str | Trajectory | Iterable[str | Trajectory],
+) -> tuple[str | Trajectory, ...]:
+    """Return one or several covariates as a tuple, each with a name of its own."""
+    single = isinstance(covariates, str) or not isinstance(covariates, Iterable)
+    found: tuple = (covariates,) if single else tuple(covariates)  # type: ignore[arg-type]
+    if not found or not all(isinstance(item, str | Trajectory) for item in found):
+        raise InputError("`covariates` must list at least one column name or Trajectory(...).")
+    _refuse_repeats([item if isinstance(item, str) else item.name for item in found], "a covariate")
+    return found
+
+
+def double_role(
+    outcomes: Sequence[Outcome], treatment: str, covariates: Sequence[str | Trajectory]
+) -> str | None:
+    """Describe the first column that has two roles, which makes a design circular."""
+    roles = [(treatment, "the treatment")]
+    roles += [(name, "an outcome") for outcome in outcomes for name in outcome.columns]
+    for item in covariates:
+        names = [item] if isinstance(item, str) else item.columns
+        roles += [(name, "a covariate") for name in names]
+    seen: dict[str, str] = {}
+    for name, role in roles:
+        if seen.setdefault(name, role) != role:
+            return f"Column '{name}' is both {seen[name]} and {role}."
+    return None
+
+
+def refuse_double_roles(
+    outcomes: Sequence[Outcome],
+    treatment: str,
+    covariates: Sequence[str | Trajectory],
+    **roles: str | None,
+) -> None:
+    """Refuse a circular design. Weights, clusters and propensities may also be covariates."""
+    if fault := double_role(outcomes, treatment, covariates):
+        raise InputError(f"{fault} No causal effect is defined then: give it one role.")
+    taken = {treatment, *(name for outcome in outcomes for name in outcome.columns)}
+    for role, name in roles.items():
+        if isinstance(name, str) and name in taken:
+            raise InputError(
+                f"Column '{name}' is both `{role}` and the treatment or an outcome. "
+                "Give it one role."
+            )
+
+
+def _refuse_repeats(names: Sequence[str], role: str) -> None:
+    seen = set()
+    for name in names:
+        if name in seen:
+            raise InputError(f"Column '{name}' is given twice as {role}. Give it once.")
+        seen.add(name)

@@ -1,0 +1,119 @@
+"""Layers of a stack of networks.
+
+Every weight has a leading axis of members, and rows come last: activations have shape
+(members, units, rows), and sequences (members, units, steps, rows). Rows are the longest axis, so
+this keeps the element-wise work in whole vector registers.
+"""
+
+from __future__ import annotations
+
+import numpy as np
+
+from ..arrays import Array
+from .runtime import tf
+
+Weights = dict[str, tf.Tensor]
+
+
+def glorot(rng: np.random.Generator, shape: tuple[int, ...], fans: int | None = None) -> Array:
+    """Draw weights of shape (members, outputs, inputs) as Keras does by default."""
+    limit = np.sqrt(6 / (fans or shape[-1] + shape[-2]))
+    return rng.uniform(-limit, limit, shape)
+
+
+def dense_weights(
+    rng: np.random.Generator, name: str, members: int, outputs: int, inputs: int
+) -> dict[str, Array]:
+    """Draw a dense layer's kernel and bias."""
+    return {
+        name: glorot(rng, (members, outputs, inputs)),
+        f"{name}_bias": np.zeros((members, outputs, 1)),
+    }
+
+
+def head_weights(
+    rng: np.random.Generator, members: int, inputs: int, outputs: int
+) -> dict[str, Array]:
+    """Draw the layer "heads" as separate dense layers of one unit each."""
+    kernel = glorot(rng, (members, outputs, inputs), inputs + 1)
+    return {"heads": kernel, "heads_bias": np.zeros((members, outputs, 1))}
+
+
+def conv_weights(
+    rng: np.random.Generator, name: str, members: int, filters: int, width: int, channels: int
+) -> dict[str, Array]:
+    """Draw a convolution's kernel, of shape (members, filters, width * channels), and bias."""
+    kernel = glorot(rng, (members, filters, width * channels), width * (channels + filters))
+    return {name: kernel, f"{name}_bias": np.zeros((members, filters, 1))}
+
+
+def lstm_weights(
+    rng: np.random.Generator, name: str, members: int, units: int, inputs: int, *, recurrent: bool
+) -> dict[str, Array]:
+    """Draw an LSTM's weights as Keras does. The gates are input, forget, cell and output.
+
+    One step has no earlier state, so without `recurrent` the forget gate is left out too.
+    """
+    gates = 4 if recurrent else 3
+    bias = np.zeros((members, gates * units, 1))
+    drawn = {name: glorot(rng, (members, gates * units, inputs), 4 * units + inputs)}
+    if recurrent:
+        bias[:, units : 2 * units] = 1
+        drawn[f"{name}_recurrent"] = np.linalg.qr(rng.normal(size=(members, 4 * units, units)))[0]
+    return drawn | {f"{name}_bias": bias}
+
+
+def shared_dense(kernel: tf.Tensor, rows: tf.Tensor) -> tf.Tensor:
+    """Apply every member's kernel to the same (rows, inputs), as one matrix product."""
+    members, outputs, inputs = kernel.shape
+    product = tf.matmul(tf.reshape(kernel, [-1, inputs]), rows, transpose_b=True)
+    return tf.reshape(product, [members, outputs, -1])
+
+
+def dense(weights: Weights, name: str, activations: tf.Tensor) -> tf.Tensor:
+    """Apply each member's dense layer to its own activations."""
+    return weights[name] @ activations + weights[f"{name}_bias"]
+
+
+def silu(activations: tf.Tensor) -> tf.Tensor:
+    """The sigmoid linear unit, without the custom gradient that slows tracing."""
+    return activations * tf.sigmoid(activations)
+
+
+def conv1d(weights: Weights, name: str, sequence: tf.Tensor) -> tf.Tensor:
+    """Convolve (rows, steps, channels) with "same" padding."""
+    _, steps, channels = sequence.shape
+    kernel = weights[name]
+    width = kernel.shape[-1] // channels
+    padded = tf.pad(
+        tf.transpose(sequence, [1, 0, 2]), [[(width - 1) // 2, width // 2], *[[0, 0]] * 2]
+    )
+    patches = tf.concat([padded[shift : shift + steps] for shift in range(width)], axis=2)
+    flat = shared_dense(kernel, tf.reshape(patches, [-1, width * channels]))
+    return tf.reshape(flat + weights[f"{name}_bias"], [*kernel.shape[:2], steps, -1])
+
+
+def windows(sequence: tf.Tensor, size: int) -> tf.Tensor:
+    """Group steps for pooling over axis 3. A last, short window is dropped, as in Keras."""
+    members, units, steps, _ = sequence.shape
+    whole = sequence[:, :, : steps - steps % size] if steps % size else sequence
+    return tf.reshape(whole, [members, units, steps // size, size, -1])
+
+
+def lstm_step(weights: Weights, name: str, activations: tf.Tensor) -> tf.Tensor:
+    """Run an LSTM over a sequence of one step."""
+    enter, candidate, leave = tf.split(dense(weights, name, activations), 3, axis=1)
+    return tf.sigmoid(leave) * tf.tanh(tf.sigmoid(enter) * tf.tanh(candidate))
+
+
+def lstm(weights: Weights, name: str, sequence: tf.Tensor) -> tf.Tensor:
+    """Run an unrolled LSTM over a sequence, and return its last output."""
+    output, cell = None, 0.0
+    for step in tf.unstack(sequence, axis=2):
+        gates = dense(weights, name, step)
+        if output is not None:
+            gates += weights[f"{name}_recurrent"] @ output
+        enter, forget, candidate, leave = tf.split(gates, 4, axis=1)
+        cell = tf.sigmoid(forget) * cell + tf.sigmoid(enter) * tf.tanh(candidate)
+        output = tf.sigmoid(leave) * tf.tanh(cell)
+    return output

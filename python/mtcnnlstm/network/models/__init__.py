@@ -1,0 +1,1 @@
+"""One module per network, each defining an `ARCHITECTURE`."""

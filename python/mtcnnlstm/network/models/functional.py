@@ -1,0 +1,54 @@
+"""The functional paper's network.
+
+Conv1D (16 filters, kernel 5, ReLU), max pooling by 2, an LSTM (32 units), dropout of 0.3 and a
+dense layer (32 units, ReLU). Each step has two channels: a spline coefficient and the treatment.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from ...arrays import Array
+from ...control import Control
+from .. import layers
+from ..architecture import Architecture, Tensors
+from ..runtime import tf
+
+FILTERS, KERNEL, POOL, UNITS, DROPOUT, DENSE = 16, 5, 2, 32, 0.3, 32
+
+
+def initial(
+    rng: np.random.Generator,
+    members: int,
+    shapes: dict[str, tuple[int, ...]],
+    starts: Array,
+    control: Control,
+) -> dict[str, Array]:
+    """Draw the weights as Keras does by default."""
+    return {
+        **layers.conv_weights(rng, "conv", members, FILTERS, KERNEL, 2),
+        **layers.lstm_weights(rng, "lstm", members, UNITS, FILTERS, recurrent=True),
+        **layers.dense_weights(rng, "dense", members, DENSE, UNITS),
+        **layers.head_weights(rng, members, DENSE, len(starts)),
+    }
+
+
+def forward(
+    weights: Tensors, inputs: Tensors, arms: Sequence[tf.Tensor], noise: tf.Tensor | None
+) -> list[tf.Tensor]:
+    """Return the outputs under each treatment of `arms`."""
+    values, outputs = inputs["values"], []
+    for arm in arms:
+        sequence = tf.stack([values, arm[:, None] * tf.ones_like(values)], axis=2)
+        convolved = tf.nn.relu(layers.conv1d(weights, "conv", sequence))
+        state = layers.lstm(weights, "lstm", tf.reduce_max(layers.windows(convolved, POOL), axis=3))
+        if noise is not None:
+            state *= tf.cast(noise >= DROPOUT, state.dtype) / (1 - DROPOUT)
+        shared = tf.nn.relu(layers.dense(weights, "dense", state))
+        outputs.append(layers.dense(weights, "heads", shared))
+    return outputs
+
+
+ARCHITECTURE = Architecture(initial, forward, noise=UNITS)

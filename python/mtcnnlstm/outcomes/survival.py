@@ -1,0 +1,187 @@
+"""A right-censored time."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from numbers import Real
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pandas as pd
+
+from .. import metrics
+from ..arrays import Array, chunks, own_arm
+from ..errors import InputError, listing, require_choice
+from ..inputs.columns import column, indicator, labels, numbers, refuse_rows
+from ..scores.aipw import Nuisance, Scores
+from ..scores.censored import censored_scores
+from ..scores.hazards import CHUNK, Grid, baseline_hazards, risk_set_sums, survival_curves
+from .base import Observed, Outcome, Prediction, Target
+
+if TYPE_CHECKING:
+    from ..inputs.sample import Sample
+
+_AT_RISK = 0.1
+
+
+@dataclass(frozen=True, init=False)
+class Survival(Outcome):
+    """A right-censored time. The effect is a difference in restricted mean survival time (RMST).
+
+    Parameters
+    ----------
+    time
+        The column of follow-up times. Zero is valid.
+    event
+        The column that is 1, true or yes where follow-up ended in the event.
+    horizon
+        The end of the RMST. By default, the last time at which 10% of each arm is at risk.
+
+    Examples
+    --------
+    >>> Survival("time", "died", horizon=365).name
+    'time'
+    """
+
+    event: str = ""
+    horizon: float | None = None
+
+    estimands = ("rmst", "survival")
+    link_name = "log hazard"
+
+    def __init__(
+        self,
+        time: str = "",
+        event: str = "",
+        horizon: float | None = None,
+        *,
+        name: str = "",
+        learned: dict[str, Array] | None = None,
+    ) -> None:
+        if horizon is not None and not (isinstance(horizon, Real) and 0 < horizon < np.inf):
+            raise InputError(f"The horizon of '{time or name}' must be positive, not {horizon!r}.")
+        super().__init__(time or name, learned=learned or {})
+        object.__setattr__(self, "event", event)
+        object.__setattr__(self, "horizon", None if horizon is None else float(horizon))
+
+    @property
+    def columns(self) -> tuple[str, ...]:
+        return (self.name, self.event)
+
+    def describe(self) -> str:
+        return f"censored time, difference in RMST up to the horizon {self.horizon:g}"
+
+    def read(self, data: pd.DataFrame) -> Observed:
+        time = numbers(column(data, self.name))
+        refuse_rows(time < 0, self.name, "is negative", "Count time from the start of follow-up.")
+        status = column(data, self.event)
+        remedy = "Recode it as 1 for the event and 0 for censored."
+        try:
+            event, _ = indicator(status, None, "event column", remedy)
+        except InputError as error:
+            if len(codes := labels(status)[1]) <= 2:
+                raise
+            raise InputError(
+                f"The event column '{self.event}' has the codes {listing(codes)}. Competing risks "
+                f"are not supported. {remedy}"
+            ) from error
+        return Observed(np.where(np.isnan(event), np.nan, time), np.nan_to_num(event))
+
+    def prepare(self, observed: Observed, sample: Sample) -> Outcome:
+        super().prepare(observed, sample)
+        prepared = self.until(self.horizon, observed, sample)
+        ended = (observed.extra == 1) & (observed.value <= prepared.horizon)
+        self._require(ended, sample, f"has an event ('{self.event}') by the horizon", 2)
+        return prepared
+
+    def until(self, horizon: float | None, observed: Observed, sample: Sample) -> Survival:
+        """Return the outcome with another horizon, or the default one, if the data supports it."""
+        counted = observed.present & (sample.weights > 0)
+        arms = [np.sort(observed.value[counted & (sample.treated == side)]) for side in (0, 1)]
+        if horizon is None:
+            horizon = min(times[-int(np.ceil(_AT_RISK * len(times) - 1e-9))] for times in arms)
+            if horizon == 0:
+                raise InputError(
+                    f"Over 90% of an arm has time zero in '{self.name}'. Give a `horizon`."
+                )
+        changed = replace(self, horizon=horizon)
+        end = min(times[-1] for times in arms)
+        if horizon > end:
+            raise InputError(
+                f"The horizon {horizon:g} of '{self.name}' is beyond the follow-up of one arm. "
+                f"Choose a horizon of at most {end:.10g}."
+            )
+        return changed
+
+    def target(self, observed: Observed) -> Target:
+        # Only the order of times matters, and ranks keep it exactly in single precision.
+        rank = np.unique(observed.value, return_inverse=True)[1]
+        return Target("cox", np.where(observed.present, rank, np.nan), observed.extra)
+
+    def working(self, observed: Observed, link: Array, weights: Array) -> tuple[Array, Array]:
+        risk = np.exp(link)
+        moment, at_risk = risk_set_sums(observed.value, weights * risk)
+        events = np.bincount(moment, weights * observed.extra)
+        expected = np.cumsum(events / np.maximum(at_risk, 1e-300))[moment] * risk
+        return observed.extra - expected, expected
+
+    def calibrate(self, observed: Observed, sample: Sample, prediction: Prediction) -> Outcome:
+        known = observed.present
+        time, event, treated = observed.value[known], observed.extra[known], sample.treated[known]
+        assert self.horizon is not None
+        grid = Grid.over(time, event, self.horizon, to_end=True)
+        link = own_arm(prediction.link[known], treated)
+        hazards = baseline_hazards(
+            *grid.place(time, event), link, treated, sample.weights[known], len(grid.edges)
+        )
+        return self._learn(edges=grid.edges, centres=grid.centres, hazards=hazards)
+
+    def mean(self, prediction: Prediction) -> Array:
+        assert self.horizon is not None
+        start, widths = Grid(self.learned["edges"], self.learned["centres"]).areas(self.horizon)
+        hazards = self.learned["hazards"][:, : len(widths)]
+        return start + np.concatenate(
+            [
+                survival_curves(prediction.link[rows], hazards) @ widths
+                for rows in chunks(len(prediction.link), CHUNK)
+            ]
+        )
+
+    def curves(self, prediction: Prediction, times: Array) -> Array:
+        """Return survival at `times` under both arms, of shape (rows, 2, times)."""
+        edges, centres = self.learned["edges"], self.learned["centres"]
+        if not np.all((times >= 0) & (times <= edges[-1])):
+            raise InputError(
+                f"Times for '{self.name}' must lie between 0 and {edges[-1]:.10g}, the end of "
+                "follow-up."
+            )
+        passed = np.searchsorted(centres, times, side="right")
+        cumulative = np.pad(self.learned["hazards"].cumsum(axis=1), [(0, 0), (1, 0)])[:, passed]
+        return np.exp(-np.exp(prediction.link)[:, :, None] * cumulative)
+
+    def scores(
+        self, observed: Observed, sample: Sample, nuisance: Nuisance, estimand: str | None = None
+    ) -> Scores:
+        require_choice("estimand", estimand or self.estimand, self.estimands)
+        assert self.horizon is not None
+        times = [self.horizon] if estimand == "survival" else None
+        return censored_scores(observed, sample, nuisance, self.horizon, times)[0]
+
+    def curve_scores(
+        self, observed: Observed, sample: Sample, nuisance: Nuisance, times: Sequence[float]
+    ) -> list[Scores]:
+        """Return the doubly robust scores of survival at each of `times`, in one pass."""
+        self.until(max(times), observed, sample)
+        return censored_scores(observed, sample, nuisance, max(times), times)
+
+    def metrics(
+        self, observed: Observed, treated: Array, prediction: Prediction, weights: Array
+    ) -> dict[str, float]:
+        link = own_arm(prediction.link, treated)
+        return {
+            "log_likelihood": metrics.cox_log_likelihood(
+                observed.value, observed.extra, link, weights
+            ),
+            "c_index": metrics.concordance(observed.value, observed.extra, link, weights),
+        }

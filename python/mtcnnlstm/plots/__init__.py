@@ -1,0 +1,1 @@
+"""Plots with matplotlib, drawn from the same tables as those of R."""

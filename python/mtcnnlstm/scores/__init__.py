@@ -1,0 +1,1 @@
+"""Doubly robust scores from held-out predictions, in NumPy alone."""

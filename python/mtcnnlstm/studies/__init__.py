@@ -1,0 +1,1 @@
+"""Simulations, comparisons and other work that takes many fits."""
