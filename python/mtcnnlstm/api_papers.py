@@ -1,7 +1,22 @@
 """Public names and fit methods: papers."""
 
-__all__: list[str] = []
+from .features.copula import EmpiricalCopula
+from .features.smoother import SplineSmoother
+from .published import summaries
+from .published.fitting import fit_published
+from .published.single import PublishedFit
+from .published.summaries import summarize_effects
+
+__all__ = [
+    "EmpiricalCopula",
+    "PublishedFit",
+    "SplineSmoother",
+    "fit_published",
+    "summarize_effects",
+]
 
 
 class Methods:
     """Methods of a fit, as `name = module.function`."""
+
+    cate_summary = summaries.cate_summary

@@ -1,0 +1,110 @@
+"""A single published network, trained on one split of the rows."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Any, NoReturn
+
+import pandas as pd
+
+from .. import storage
+from ..arrays import Array
+from ..crossfit.stack import Stack
+from ..effects import individual
+from ..errors import InputError, rows
+from ..outcomes import Prediction
+from ..reports import description, tables
+from ..state import Model
+from . import summaries
+
+
+@dataclass(frozen=True)
+class Network:
+    """A stack of one member. `offsets` put each Cox predictor's origin among the events."""
+
+    stack: Stack
+    offsets: Array
+
+    def predict(self, inputs: dict[str, Array]) -> list[Prediction]:
+        """Predict each outcome under both arms."""
+        return [
+            Prediction(link[0, 0] - offset, None if zero is None else zero[0, 0])
+            for (link, zero), offset in zip(self.stack.predict(inputs), self.offsets, strict=True)
+        ]
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class PublishedFit(Model):
+    """The result of `fit_published`, which has an example.
+
+    Without new rows, `predict` and `cate` cover all rows of the data, and those that trained the
+    network are predicted in sample.
+
+    Attributes
+    ----------
+    training
+        Whether each row trained the network. The others are the test rows.
+    circular
+        Which column has two roles, if one does.
+    """
+
+    stack: Stack
+    offsets: Array
+    training: Array
+    circular: str | None
+
+    cate = individual.cate
+    predict = individual.predict
+    augment = tables.augment
+    save = storage.save
+    to_bytes = storage.to_bytes
+
+    @property
+    def ensembles(self) -> list[Any]:
+        return [Network(self.stack, self.offsets)]
+
+    def cate_summary(self, new: pd.DataFrame | None = None, **options: Any) -> pd.DataFrame:
+        """Summarise the predicted effects of `new`, or the test rows, or failing those all rows.
+
+        See `mtcnnlstm.Fit.cate_summary` for the options.
+        """
+        if new is None and not self.training.all():
+            new = self.sample.covariates.take(~self.training).frame()
+        return summaries.cate_summary(self, new, **options)
+
+    def metrics(self) -> pd.DataFrame:
+        """Measure the fit on the "training" and any "test" rows: rows, outcome, metric, value."""
+        predictions = self.training_predictions()
+        parts = {
+            name: tables.metrics_on(self, predictions, mask)
+            for name, mask in (("training", self.training), ("test", ~self.training))
+            if mask.any()
+        }
+        return pd.concat(parts, names=["rows", None]).reset_index("rows").reset_index(drop=True)
+
+    def ate(self, *args: object, **options: object) -> NoReturn:
+        """Refuse: one network's predictions give no valid interval for an average effect."""
+        if self.circular:
+            raise InputError(
+                f"{self.circular} No causal effect is defined then, so this fit has no average "
+                "effect. cate_summary() describes what the network predicts."
+            )
+        raise InputError(
+            "A single published fit has no valid interval for the average effect, since its "
+            "predictions leave out the uncertainty of training. Use fit_mtcnnlstm() with "
+            f'model="{self.model}" for one, or cate_summary() to describe the predictions.'
+        )
+
+    def describe(self) -> list[str]:
+        """Describe the rows, the split, the arms and the outcomes, a line each."""
+        first, *others = description.describe(self)
+        count = int(self.training.sum())
+        split = (
+            f"A single fit as published: {rows(count)} for training, "
+            f"{rows(len(self.training) - count)} for testing"
+        )
+        circular = [f"Circular design: {self.circular}"] if self.circular else []
+        return [first, split, *others, *circular]
+
+    def __repr__(self) -> str:
+        return "\n".join(self.describe())
