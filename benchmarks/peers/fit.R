@@ -61,14 +61,15 @@ fit_grf_fpca <- function(x) {
 }
 
 # One model with the treatment as a covariate. dbarts has no model for censored times.
+# Of its two interfaces, bart2() has the defaults that do better on IHDP.
 fit_bart <- function(x) {
   uncensored <- Filter(function(outcome) outcome$kind != "survival", job$outcomes)
   wanted <- cbind(x, z = 1 - train$z)
   if (job$test) wanted <- rbind(wanted, cbind(new_x, z = 1), cbind(new_x, z = 0))
   lapply(uncensored, function(outcome) {
-    model <- dbarts::bart(
+    model <- dbarts::bart2(
       cbind(x, z = train$z), as.double(train[[outcome$name]]), wanted,
-      verbose = FALSE, nthread = job$threads
+      verbose = FALSE, combineChains = TRUE, n.threads = job$threads
     )
     link <- if (outcome$kind == "binary") pnorm else identity
     predicted <- t(link(model$yhat.test))
