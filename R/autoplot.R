@@ -1,0 +1,57 @@
+#' Plot the effects
+#'
+#' Each outcome has a panel on its own scale.
+#'
+#' @inheritParams ate
+#' @param type `"effects"` shows the average effects with their intervals. `"individual"` shows the
+#'   distribution of the training rows' predicted effects, with a line at the average effect.
+#' @return A ggplot.
+#' @examplesIf rlang::is_installed("survival")
+#' fit <- fit_mtcnnlstm(Surv(time, status) ~ age + nodes,
+#'   data = subset(survival::colon, etype == 2 & rx != "Lev"), treatment = "rx", seed = 1
+#' )
+#' autoplot(fit)
+#' autoplot(fit, type = "individual")
+#' @export
+autoplot.mtcnnlstm <- function(object, type = "effects", level = 0.95, ...) {
+  check_no_dots(...)
+  check_choice(type, "type", c("effects", "individual"))
+  effects <- average_effects(object, level)
+  scales <- ifelse(effects$estimand == "rmst", "RMST", effects$estimand)
+  panels <- sprintf("%s: difference in %s", effects$outcome, scales)
+  effects$panel <- factor(panels, panels)
+  plot <- switch(type,
+    effects = plot_effects(effects, level),
+    individual = plot_individual(effects, cate(object))
+  )
+  plot +
+    ggplot2::geom_vline(xintercept = 0, linetype = "dashed", colour = "grey40") +
+    ggplot2::theme(strip.text = ggplot2::element_text(hjust = 0, face = "bold"))
+}
+
+accent_colour <- "#1f5f8b"
+
+plot_effects <- function(effects, level) {
+  ggplot2::ggplot(effects, ggplot2::aes(.data$estimate, "")) +
+    ggplot2::geom_pointrange(
+      ggplot2::aes(xmin = .data$conf.low, xmax = .data$conf.high),
+      colour = accent_colour, linewidth = 0.8
+    ) +
+    ggplot2::facet_wrap("panel", ncol = 1, scales = "free_x") +
+    ggplot2::scale_y_discrete(NULL, breaks = NULL) +
+    ggplot2::labs(x = sprintf("Treated minus control, with %g%% interval", 100 * level)) +
+    ggplot2::theme_minimal()
+}
+
+plot_individual <- function(effects, individual) {
+  long <- data.frame(
+    panel = rep(effects$panel, each = nrow(individual)),
+    effect = unlist(individual[effects$outcome], use.names = FALSE)
+  )
+  ggplot2::ggplot(long, ggplot2::aes(.data$effect)) +
+    ggplot2::geom_histogram(bins = 40, fill = accent_colour, alpha = 0.7) +
+    ggplot2::geom_vline(ggplot2::aes(xintercept = .data$estimate), effects) +
+    ggplot2::facet_wrap("panel", ncol = 1, scales = "free") +
+    ggplot2::labs(x = "Predicted effect (solid line: average effect)", y = "Rows") +
+    ggplot2::theme_minimal()
+}

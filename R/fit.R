@@ -1,0 +1,82 @@
+#' Estimate a treatment's effects on several outcomes
+#'
+#' Fits one cross-fitted model to all the outcomes. [ate()] then gives the average effects with
+#' doubly robust intervals, and [cate()] each row's predicted effects. They are causal effects if
+#' the covariates precede the treatment and include every common cause of it and the outcomes.
+#'
+#' @section Outcomes:
+#' Join outcomes with `+` on the left of the formula. Each is named after its first column.
+#'
+#' | Term | Outcome | The effect is a difference in |
+#' |---|---|---|
+#' | `y`, `log(y)` | Binary if it is logical, 0/1, or has two labels; else continuous | |
+#' | `continuous(y)` | Continuous | means |
+#' | `binary(y, event = )` | Binary; `event` is the label that counts as 1 | risks |
+#' | `counts(y, family = , exposure = )` | A count | mean counts, or rates with an `exposure` |
+#' | `Surv(time, status)` | A right-censored time | restricted mean survival time |
+#'
+#' `family` is `"poisson"`, `"nb"`, `"zip"` or `"zinb"`, and by default is chosen on held-out
+#' likelihood. `exposure` is a positive column of time at risk. `status` is 0/1, 1/2 (where 2 is the
+#' event), logical, yes/no, or a factor whose second level is the event. A `difftime` outcome stays
+#' in its own units. These markers are read from the formula, so none needs to be attached.
+#'
+#' @section Covariates:
+#' The right side takes numbers, factors, text, logicals, dates and matrix columns, with missing
+#' values. Labelled columns from haven count as their codes: use `haven::as_factor()` for
+#' categories. `.` stands for every column without another role, and `- x` leaves `x` out.
+#' Interactions are reduced to their variables, since the model learns them.
+#'
+#' Transformed terms such as `log(x)`, `poly(x, 2)` and `I(x - mean(x))` are computed for new rows
+#' as they were for the training rows. If that is impossible, as with `rank(x)`, predicting for new
+#' rows asks for the transformed column.
+#'
+#' @param formula Outcomes on the left, covariates on the right.
+#' @param data A data frame.
+#' @param treatment The name of the column that holds the two arms.
+#' @param ... Must be empty, so that later arguments are named in full.
+#' @param horizon The end of the restricted mean survival time: one number, or numbers named after
+#'   censored outcomes. By default, the last time at which 10% of each arm is at risk.
+#' @param model `"default"`, or a published network: `"functional"`, `"copula"` or `"plain"`.
+#' @param treated The value of `treatment` in the treated arm. By default 1, true or yes, and
+#'   failing that a factor's second used level.
+#' @param weights,cluster,propensity Names of columns that hold sampling weights, the groups within
+#'   which rows are dependent, and known probabilities of treatment.
+#' @param seed A whole number. By default it is drawn from R's stream, so [set.seed()] works.
+#' @param control Tuning settings, from [mtcnnlstm_control()].
+#' @param progress Whether a long fit shows a progress bar.
+#' @return An object of class `mtcnnlstm`. See [save_mtcnnlstm()] for what it holds.
+#'
+#'   Errors have the class `mtcnnlstm_error`, and for bad input also `mtcnnlstm_input_error`.
+#'   Warnings have the class `mtcnnlstm_warning`, and for poor overlap also
+#'   `mtcnnlstm_overlap_warning`.
+#' @seealso [ate()], [cate()], [summary.mtcnnlstm()], [autoplot.mtcnnlstm()].
+#' @aliases counts binary continuous
+#' @examplesIf rlang::is_installed("survival")
+#' deaths <- subset(survival::colon, etype == 2 & rx != "Lev")
+#' fit <- fit_mtcnnlstm(
+#'   Surv(time, status) ~ age + sex + nodes + factor(extent),
+#'   data = deaths, treatment = "rx", horizon = 1826, seed = 1
+#' )
+#' fit
+#' @export
+fit_mtcnnlstm <- function(formula, data, treatment, ..., horizon = NULL, model = "default",
+                          treated = NULL, weights = NULL, cluster = NULL, propensity = NULL,
+                          seed = NULL, control = mtcnnlstm_control(), progress = TRUE) {
+  check_no_dots(...)
+  design <- build_design(
+    formula, data, treatment, horizon,
+    roles = list(weights = weights, cluster = cluster, propensity = propensity)
+  )
+  core <- call_core(
+    "fit_mtcnnlstm", design$frame, design$outcomes, treatment, design$covariates,
+    model = model, treated = labelled_code(data[[treatment]], treated),
+    weights = weights, cluster = cluster, propensity = propensity,
+    seed = seed_or_draw(seed), control = core_control(control),
+    progress = progress_callback(progress, "Fitting")
+  )
+  new_fit(core, design, data)
+}
+
+seed_or_draw <- function(seed) {
+  seed %||% sample.int(.Machine$integer.max, 1)
+}

@@ -1,0 +1,143 @@
+# The left side of a formula. Its markers are read, never called, so they need not be attached.
+# Each outcome becomes its `terms`, any `exposure` term, and the core's `object`.
+
+outcome_markers <- list(
+  continuous = function(y) NULL,
+  binary = function(y, event) NULL,
+  counts = function(y, family, exposure) NULL,
+  Surv = function(time, time2, event, type) NULL
+)
+
+read_outcomes <- function(lhs, data, env, horizon, call) {
+  outcomes <- lapply(split_sum(lhs), read_outcome, data, env, call)
+  censored <- vapply(outcomes, function(outcome) outcome$object$name == "Survival", NA)
+  times <- lapply(outcomes[censored], function(outcome) outcome$terms[[1]])
+  horizons <- match_horizons(horizon, times, call)
+  outcomes[censored] <- Map(function(outcome, horizon) {
+    outcome$object$arguments$horizon <- horizon
+    outcome
+  }, outcomes[censored], horizons)
+  outcomes
+}
+
+read_outcome <- function(expr, data, env, call) {
+  term <- function(expr) outcome_term(expr, data, env, call)
+  if (!rlang::is_call(expr, names(outcome_markers))) {
+    check_unambiguous(expr, call)
+    y <- term(expr)
+    type <- if (is_binary(suppressWarnings(term_value(y, data, call)))) "Binary" else "Continuous"
+    return(list(terms = list(y), object = core_object(type, y$name)))
+  }
+  marker <- rlang::call_name(expr)
+  given <- marker_arguments(expr, marker, call)
+  setting <- function(name) {
+    tryCatch(eval(given[[name]], env), error = function(error) {
+      problem <- sprintf("`%s` in '%s' must be a value, in quotes if text.", name, deparse1(expr))
+      abort_input(problem, conditionMessage(error), call)
+    })
+  }
+  if (marker == "Surv") {
+    return(censored_outcome(given, setting("type"), term, data, call))
+  }
+  y <- term(given[["y"]])
+  exposure <- if (!is.null(given[["exposure"]])) term(given[["exposure"]])
+  object <- switch(marker,
+    continuous = core_object("Continuous", y$name),
+    binary = core_object("Binary", y$name, event = labelled_code(data[[y$name]], setting("event"))),
+    counts = core_object("Count", y$name, family = setting("family"), exposure = exposure$name)
+  )
+  list(terms = list(y), exposure = if (!is.null(exposure)) list(exposure), object = object)
+}
+
+marker_arguments <- function(expr, marker, call) {
+  signature <- outcome_markers[[marker]]
+  known <- names(formals(signature))
+  given <- as.list(quietly(match.call(signature, expr)))[-1]
+  if (is.null(given[[known[[1]]]])) {
+    abort_input(
+      sprintf("The outcome '%s' could not be read.", deparse1(expr)),
+      sprintf("The arguments of %s() are %s.", marker, quoted(setdiff(known, "time2"))), call
+    )
+  }
+  given
+}
+
+outcome_term <- function(expr, data, env, call) {
+  term <- learn_term(if (rlang::is_string(expr)) as.name(expr) else expr, data, env, call)
+  if (length(term$columns) != 1) {
+    abort_input(
+      sprintf("The outcome '%s' has several columns.", term$name),
+      "Join outcomes with `+`, as in `cost + counts(visits) ~ age`.", call
+    )
+  }
+  # As in survival::Surv(), a duration is in its own units, and so are the horizon and the effect.
+  value <- suppressWarnings(term_value(term, data, call))
+  term$units <- if (inherits(value, "difftime")) units(value)
+  term
+}
+
+check_unambiguous <- function(expr, call) {
+  if (rlang::is_call(expr, c("(", "-")) && rlang::is_call(expr[[2]], "+", n = 2)) {
+    abort_input(
+      sprintf("'%s' could be one outcome or several.", deparse1(expr)),
+      "Wrap arithmetic in `I()`, and join outcomes with a bare `+`.", call
+    )
+  }
+}
+
+is_binary <- function(values) {
+  seen <- unique(as.vector(values[!is.na(values)]))
+  if (!is.character(seen)) {
+    return(all(seen %in% 0:1))
+  }
+  seen <- setdiff(tolower(trimws(seen)), "")
+  length(seen) <= 2 || all(seen %in% c("yes", "no", "true", "false", "1", "0"))
+}
+
+censored_outcome <- function(given, type, term, data, call) {
+  status <- given[names(given) %in% c("time2", "event")]
+  if (length(status) != 1 || !identical(type %||% "right", "right")) {
+    abort_input(
+      "Only right-censored times are supported, as `Surv(time, status)`.",
+      "Start-stop, interval and multi-state forms are not. Give one time and one status per row.",
+      call
+    )
+  }
+  time <- term(given[["time"]])
+  event <- term(status[[1]])
+  codes <- suppressWarnings(term_value(event, data, call))
+  if (is.numeric(codes) && all(codes %in% c(1, 2, NA)) && 2 %in% codes) {
+    # survival::Surv() reads 2 as the event, but surveys label 1 as yes and 2 as no.
+    labels <- attr(data[[event$name]], "labels", exact = TRUE)
+    ended <- if ("yes" %in% tolower(names(labels)[labels == 1])) 1 else 2
+    event <- term(rlang::call2("==", if (is.name(event$expr)) event$expr else status[[1]], ended))
+  }
+  list(terms = list(time, event), object = core_object("Survival", time$name, event$name))
+}
+
+# One horizon, or NULL, for each of the terms `times`.
+match_horizons <- function(horizon, times, call) {
+  outcomes <- term_field(times, "name")
+  if (!is.null(horizon) && length(times) == 0) {
+    abort_input("`horizon` applies only to a `Surv()` outcome, and there is none.", call = call)
+  }
+  named <- !is.null(names(horizon))
+  valid <- all(names(horizon) %in% outcomes) && !anyDuplicated(names(horizon))
+  if (!valid || (!named && length(horizon) > 1)) {
+    abort_input(
+      "`horizon` must be one number, or numbers named after censored outcomes.",
+      sprintf("Those are %s.", quoted(outcomes)), call
+    )
+  }
+  lapply(times, function(time) {
+    value <- if (!named) horizon else if (time$name %in% names(horizon)) horizon[[time$name]]
+    if (!inherits(value, "difftime")) {
+      return(value)
+    }
+    if (is.null(time$units)) {
+      problem <- sprintf("`horizon` has units, but '%s' has none.", time$name)
+      abort_input(problem, "Give it as a plain number.", call)
+    }
+    as.double(value, units = time$units)
+  })
+}

@@ -1,0 +1,77 @@
+#' Individual effects and predictions
+#'
+#' `cate()` predicts the effect for people with each row's covariates, on the scale of [ate()].
+#' `predict()` predicts the outcomes, and `augment()` adds both to the data. Without `newdata`, each
+#' training row is predicted by the models that were not trained on it.
+#'
+#' The spread of the predicted effects is not a standard error: use [ate()] for inference.
+#'
+#' @inheritParams ate
+#' @param newdata A data frame with the covariates. `predict()` also needs the treatment unless
+#'   `arm` is given, and any exposure for `type = "mean"`.
+#' @param scale `"response"` is the scale of [ate()]. `"link"` gives differences in means, log
+#'   odds, log rates and log hazards.
+#' @param type What to predict:
+#'   * `"mean"`: the expected outcome; for a censored time, its restricted mean.
+#'   * `"rate"`: the expected count per unit of exposure.
+#'   * `"zero"`: the probability that a count is zero.
+#'   * `"survival"`: the probability of surviving past each of `times`.
+#'   * `"risk"`: a censored time's log relative hazard.
+#' @param arm `"treated"` or `"control"`. By default, each row's own arm.
+#' @param times The times for `type = "survival"`. By default, 21 from zero to the horizon.
+#' @param data The data that the model was fitted to. A restored fit holds only the columns that
+#'   the model used, so give this to get the others back.
+#' @return A data frame with a row per row of the data and a column per outcome. For
+#'   `type = "survival"` it is long, with the columns `row`, `outcome`, `time` and `survival`.
+#'   `augment()` gives the data, and for each outcome `y` the columns `.fitted_y` and `.cate_y`.
+#' @examplesIf rlang::is_installed("survival")
+#' fit <- fit_mtcnnlstm(Surv(time, status) ~ age + nodes,
+#'   data = subset(survival::colon, etype == 2 & rx != "Lev"), treatment = "rx", seed = 1
+#' )
+#' patients <- data.frame(age = c(45, 70), nodes = c(1, 8))
+#' cate(fit, patients)
+#' predict(fit, patients, type = "survival", arm = "treated", times = c(365, 1826))
+#' head(augment(fit))
+#' @export
+cate <- function(fit, newdata = NULL, ..., scale = "response") {
+  check_no_dots(...)
+  effects <- call_fit(fit, "cate", new_frame(fit, newdata), scale = scale, .keep = TRUE)
+  with_row_names(effects, newdata)
+}
+
+#' @rdname cate
+#' @export
+predict.mtcnnlstm <- function(object, newdata = NULL, type = "mean", arm = NULL, times = NULL,
+                              ...) {
+  check_no_dots(...)
+  long <- identical(type, "survival")
+  if (!is.null(times) && !is.numeric(times)) {
+    abort_input("`times` must be plain numbers, in the units of the outcome.")
+  }
+  table <- call_fit(
+    object, "predict", new_frame(object, newdata),
+    type = type, arm = arm, times = if (!is.null(times)) as.list(unname(times)), .keep = !long
+  )
+  if (long) table else with_row_names(table, newdata)
+}
+
+#' @rdname cate
+#' @export
+augment.mtcnnlstm <- function(x, data = NULL, newdata = NULL, ...) {
+  check_no_dots(...)
+  table <- call_fit(x, "augment", new_frame(x, newdata), .keep = TRUE)
+  rows <- newdata %||% training_data(x, data)
+  if (is.null(rows)) {
+    return(table)
+  }
+  added <- intersect(names(table), outer(c(".fitted_", ".cate_"), x$outcomes, paste0))
+  rows[added] <- table[added]
+  rows
+}
+
+with_row_names <- function(table, data) {
+  if (!is.null(data) && .row_names_info(data) > 0) {
+    row.names(table) <- attr(data, "row.names")
+  }
+  table
+}

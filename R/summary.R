@@ -1,0 +1,77 @@
+#' Describe a fit
+#'
+#' `print()` says what was compared and shows the effects. `summary()` adds the checks of the fit.
+#' `glance()` describes it in one row, and `metrics()` measures how well each outcome is predicted
+#' on held-out rows.
+#'
+#' @inheritParams ate
+#' @param digits Significant digits to print.
+#' @return `glance()` and `metrics()` give data frames, and `nobs()` the number of rows. `summary()`
+#'   gives a list of texts and data frames, named by their titles.
+#' @examplesIf rlang::is_installed("survival")
+#' fit <- fit_mtcnnlstm(Surv(time, status) ~ age + nodes,
+#'   data = subset(survival::colon, etype == 2 & rx != "Lev"), treatment = "rx", seed = 1
+#' )
+#' summary(fit)
+#' glance(fit)
+#' metrics(fit)
+#' nobs(fit)
+#' @export
+summary.mtcnnlstm <- function(object, ...) {
+  check_no_dots(...)
+  users <- c(object$outcomes, term_field(object$design$terms, "columns"))
+  sections <- call_core("bridge.summary_sections", object, .keep = users)
+  bodies <- lapply(sections, `[[`, "body")
+  structure(bodies, names = vapply(sections, `[[`, "", "title"), class = "summary.mtcnnlstm")
+}
+
+#' @export
+print.summary.mtcnnlstm <- function(x, digits = 3, ...) {
+  for (i in seq_along(x)) {
+    writeLines(c(if (i > 1) "", cli::style_bold(names(x)[[i]])))
+    if (is.data.frame(x[[i]])) print_table(x[[i]], digits) else print_text(x[[i]])
+  }
+  invisible(x)
+}
+
+#' @rdname summary.mtcnnlstm
+#' @export
+print.mtcnnlstm <- function(x, digits = 3, ...) {
+  print_text(c(x$description, ""))
+  print_table(x$effects, digits)
+  invisible(x)
+}
+
+#' @rdname summary.mtcnnlstm
+#' @export
+glance.mtcnnlstm <- function(x, ...) {
+  check_no_dots(...)
+  x$overview
+}
+
+#' @rdname summary.mtcnnlstm
+#' @export
+metrics <- function(fit, ...) {
+  check_no_dots(...)
+  call_fit(fit, "metrics")
+}
+
+#' @rdname summary.mtcnnlstm
+#' @export
+nobs.mtcnnlstm <- function(object, ...) {
+  # Callers in stats pass `use.fallback`, so the dots are not checked.
+  object$rows
+}
+
+print_text <- function(lines) {
+  writeLines(as.character(lines))
+}
+
+# Outcomes have different scales, so each number is rounded by itself and not with its column.
+print_table <- function(table, digits) {
+  for (j in which(vapply(table, rlang::is_bare_double, NA))) {
+    formatter <- if (startsWith(names(table)[[j]], "p.")) format.pval else format
+    table[[j]] <- vapply(table[[j]], formatter, "", digits = digits)
+  }
+  print(table, row.names = FALSE)
+}
