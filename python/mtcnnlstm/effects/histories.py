@@ -1,0 +1,144 @@
+"""What a fit says about a history: its curves by arm, and when it matters to the effect."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ..arrays import Array
+from ..errors import InputError, listing, require_choice
+from ..features.history import HistorySmoother
+from ..inputs.trajectory import Trajectory
+from ..outcomes.base import ARMS
+from ..state import Model
+from .individual import individual_effects
+
+_CURVE_ROWS, _IMPORTANCE_ROWS = 100_000, 2000
+
+
+def history_curves(fit: Model, history: str | None = None) -> pd.DataFrame:
+    """Describe the smoothed curves of each arm. A gap between the arms is confounding.
+
+    Parameters
+    ----------
+    history
+        The history's name, if the fit has several.
+
+    Returns
+    -------
+    A row per arm and time: history, arm, time; the curves' mean, lower_quartile and
+    upper_quartile; and the share of the arm with a reading, present.
+
+    Examples
+    --------
+    >>> import mtcnnlstm as mt
+    >>> lab = mt.Trajectory("lab", ["x1", "x2", "x3"], times=[-3, -2, -1])
+    >>> brief = mt.Control(steps=20)
+    >>> fit = mt.fit_mtcnnlstm(study.data, study.outcomes[0], "z", lab, seed=1, control=brief)
+    >>> fit.history_curves().shape
+    (6, 7)
+    >>> figure = mt.plot_history_curves(fit.history_curves())
+    >>> figure = mt.plot_history_importance(fit.history_importance())
+    """
+    from statsmodels.stats.weightstats import DescrStatsW
+
+    trajectory, span = _find(fit, history)
+    sample = fit.sample
+    readings = sample.covariates.values[:, span]
+    smoother = HistorySmoother.learn(trajectory, readings)
+    tables = []
+    for side, arm in enumerate(ARMS):
+        rows = _some((sample.treated == side) & (sample.weights > 0), _CURVE_ROWS, fit.seed)
+        weights = sample.weights[rows]
+        curves = DescrStatsW(smoother.curves(readings[rows]), weights)
+        lower, upper = curves.quantile([0.25, 0.75], return_pandas=False)
+        table = {
+            "history": trajectory.name,
+            "arm": arm,
+            "time": _shown(smoother.times, trajectory),
+            "mean": curves.mean,
+            "lower_quartile": lower,
+            "upper_quartile": upper,
+            "present": np.average(~np.isnan(readings[rows]), axis=0, weights=weights),
+        }
+        tables.append(pd.DataFrame(table))
+    return pd.concat(tables, ignore_index=True)
+
+
+def history_importance(fit: Model, history: str | None = None, *, windows: int = 8) -> pd.DataFrame:
+    """Find which stretch of a history matters to the predicted effects.
+
+    The readings in each window of time are replaced in turn by the population's curve, for up to
+    2,000 rows of the fit. This describes the model, and is neither a test nor the effect of
+    changing the readings. See `history_curves` for an example.
+
+    Parameters
+    ----------
+    history
+        The history's name, if the fit has several.
+    windows
+        How many equal stretches of time to try. Those without readings are left out.
+
+    Returns
+    -------
+    A row per outcome and window: history, outcome, start, end, and importance, the root mean
+    square change in the predicted effects, in the effect's units.
+    """
+    if not isinstance(windows, Integral) or windows < 1:
+        raise InputError(f"`windows` must be a whole number of at least 1, not {windows!r}.")
+    trajectory, span = _find(fit, history)
+    sample = fit.sample
+    smoother = HistorySmoother.learn(trajectory, sample.covariates.values[:, span])
+    population = smoother.centre + smoother.spread * smoother.population
+    rows = _some(sample.weights > 0, _IMPORTANCE_ROWS, fit.seed)
+    covariates = sample.covariates.take(rows)
+
+    def effects(values: Array) -> Array:
+        predictions = fit.predictions(replace(covariates, values=values))
+        return np.array(list(individual_effects(fit, predictions).values()))
+
+    edges = np.linspace(smoother.times[0], smoother.times[-1], windows + 1)
+    window = np.searchsorted(edges[1:-1], smoother.times, side="right")
+    # Gaps stay gaps, so that only the readings' values are put to the test.
+    present = ~np.isnan(covariates.values[:, span])
+    used = np.unique(window[present.any(axis=0)])
+    before, changes = effects(covariates.values), []
+    for number in used:
+        values = covariates.values.copy()
+        values[:, span] = np.where(present & (window == number), population, values[:, span])
+        squares = (effects(values) - before) ** 2
+        changes.append(np.sqrt(np.average(squares, axis=1, weights=sample.weights[rows])))
+    return pd.DataFrame(
+        {
+            "history": trajectory.name,
+            "outcome": np.repeat(fit.names, len(used)),
+            "start": _shown(np.tile(edges[used], len(fit.names)), trajectory),
+            "end": _shown(np.tile(edges[used + 1], len(fit.names)), trajectory),
+            "importance": np.transpose(changes).ravel(),
+        }
+    )
+
+
+def _find(fit: Model, name: str | None) -> tuple[Trajectory, slice]:
+    spans = fit.sample.covariates.spans()
+    found = {item.name: (item.trajectory, span) for item, span in spans if item.trajectory}
+    if not found:
+        raise InputError("The fit has no history. Fit again with a trajectory as a covariate.")
+    if name is None and len(found) > 1:
+        raise InputError(f"The fit has the histories {listing(found, 20)}. Name one as `history`.")
+    name = next(iter(found)) if name is None else name
+    require_choice("history", name, found)
+    return found[name]
+
+
+def _some(eligible: Array, most: int, seed: int) -> Array:
+    rows = np.flatnonzero(eligible)
+    return rows if len(rows) <= most else np.random.default_rng(seed).choice(rows, most, False)
+
+
+def _shown(times: Array, trajectory: Trajectory) -> Any:
+    return pd.to_datetime(times, unit="D").round("ms") if trajectory.dated else times

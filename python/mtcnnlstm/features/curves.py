@@ -1,0 +1,71 @@
+"""Penalised least squares for many short series at once, and its penalty by GCV."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from ..arrays import Array
+from . import smoother
+
+MOST_FUNCTIONS = 24
+# Multiples of the penalty at which roughness and fit weigh alike: from interpolation to a line.
+_LEVELS = 10 ** np.arange(-4, 7.01, 0.25)
+
+
+def spline_count(times: int) -> int:
+    """Return how many cubic B-splines a history with this many times gets."""
+    return min(times + 2, MOST_FUNCTIONS)
+
+
+def splines(times: Array) -> tuple[Array, Array]:
+    """Return cubic B-splines at `times`, and the integrals of their curvatures' products."""
+    ends, size = times[[0, -1]], spline_count(len(times))
+    breaks, step = np.linspace(*ends, size - 2, retstep=True)
+    # Curvature is linear between knots, so its values there determine the integrals.
+    curvature = smoother.basis(breaks, ends, size, 2)
+    means, changes = (curvature[1:] + curvature[:-1]) / 2, np.diff(curvature, axis=0)
+    return smoother.basis(times, ends, size), step * (means.T @ means + changes.T @ changes / 12)
+
+
+def smooth(basis: Array, penalty: Array, values: Array, weights: Array) -> Array:
+    """Return each row's weighted penalised fit. `penalty` is already scaled."""
+    right = (weights * values) @ basis
+    complete = (weights == 1).all(axis=1)
+    coefficients = np.empty_like(right)
+    coefficients[complete] = np.linalg.solve(basis.T @ basis + penalty, right[complete].T).T
+    systems = _grams(basis, weights[~complete])
+    systems += penalty
+    coefficients[~complete] = np.linalg.solve(systems, right[~complete, :, None])[..., 0]
+    return coefficients @ basis.T
+
+
+def choose_smoothing(
+    basis: Array, penalty: Array, values: Array, weights: Array, counts: Array, within: float = 0.0
+) -> float:
+    """Return the one multiple of `penalty` that minimises GCV, pooled over the rows.
+
+    `counts` says how many real readings each value is the mean of, and `within` is their sum of
+    squares around those means.
+    """
+    if len(values) == 0:
+        return float(_LEVELS[-1] * np.sum(basis**2) / np.trace(penalty))
+    unit = weights.mean() * np.sum(basis**2) / np.trace(penalty)
+    # Diagonalising each row's fit and roughness together makes every further level a product.
+    root = np.linalg.inv(np.linalg.cholesky(_grams(basis, weights) + unit * penalty))
+    rough, rotation = np.linalg.eigh(root @ (unit * penalty) @ root.swapaxes(1, 2))
+    modes = basis @ (root.swapaxes(1, 2) @ rotation)
+    gain = 1 / (1 + np.clip(rough, 0, 1)[..., None] * (_LEVELS - 1))
+    loadings = np.einsum("it,itk->ik", weights * values, modes)
+    errors = values[..., None] - modes @ (gain * loadings[..., None])
+    squares = within + np.einsum("it,itl->l", counts, errors**2)
+    used = np.einsum("ik,ikl->l", np.einsum("it,itk->ik", counts, modes**2), gain)
+    gcv = squares / np.maximum(counts.sum() - used, 1e-6) ** 2
+    # Among ties, as when the readings lie on lines, take the smoothest.
+    ties = gcv <= gcv.min() * (1 + 1e-6) + 1e-18
+    return float(unit * _LEVELS[ties][-1])
+
+
+def _grams(basis: Array, weights: Array) -> Array:
+    times, size = basis.shape
+    products = (basis[:, :, None] * basis[:, None, :]).reshape(times, -1)
+    return (weights @ products).reshape(-1, size, size)
