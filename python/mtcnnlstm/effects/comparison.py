@@ -1,0 +1,81 @@
+"""The comparison of arms in every cell of a question."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from ..arrays import Array
+from ..errors import InputError, listing, require_choice, warn
+from ..state import CrossFit
+from .influence import Estimates
+from .means import contrasted, on_scale
+from .question import HAZARD_RATIO, Question
+
+CONTRASTS = ("difference", "ratio")
+# Standard errors by which the mean of an outcome that can be negative must exceed zero.
+_CLEARLY = 3
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """The cells in which the arms can be compared, in the order of a table.
+
+    `kept` numbers them among the question's cells. Where `ratio`, the estimate is a logarithm.
+    """
+
+    question: Question
+    cells: pd.DataFrame
+    kept: Array
+    ratio: Array
+    hazard: Array
+    estimates: Estimates
+
+    @classmethod
+    def of(cls, fit: CrossFit, question: Question, contrast: str = "difference") -> Comparison:
+        """Compare the arms, and leave out with a warning any ratio that has no meaning."""
+        require_choice("contrast", contrast, CONTRASTS)
+        arms, cells = question.arm_means(fit), question.cells()
+        hazard = (cells["estimand"] == HAZARD_RATIO).to_numpy()
+        ratio = hazard | (contrast == "ratio")
+        if ratio.any():
+            cells["contrast"] = np.where(ratio, "ratio", "difference")
+        negative = [(fit.sample.observed[fit.position(n)].value < 0).any() for n in cells.outcome]
+        floor = _CLEARLY * arms.error.reshape(-1, 2) * np.array(negative)[:, None]
+        defined = _defined(arms.value.reshape(-1, 2) - floor, ratio, hazard)
+        if not defined.all():
+            _report(cells[~defined], question, defined.any())
+        kept = question.order()[defined[question.order()]]
+        arms = arms.take((2 * kept[:, None] + [0, 1]).ravel())
+        estimates = contrasted(arms, ratio[kept], hazard[kept])
+        cells = cells.iloc[kept].reset_index(drop=True)
+        return cls(question, cells, kept, ratio[kept], hazard[kept], estimates)
+
+    def values(self, arm_means: Array) -> Array | None:
+        """Compare other arm means in the same way, or return None if that cannot be done."""
+        means = arm_means.reshape(-1, 2)[self.kept]
+        if not _defined(means, self.ratio, self.hazard).all():
+            return None
+        return np.diff(on_scale(means, self.ratio, self.hazard)[0])[:, 0]
+
+
+def _defined(means: Array, ratio: Array, hazard: Array) -> Array:
+    positive, below_one = (means > 0).all(axis=1), (means < 1).all(axis=1)
+    return np.isfinite(means).all(axis=1) & (positive | ~ratio) & (below_one | ~hazard)
+
+
+def _report(cells: pd.DataFrame, question: Question, others: bool) -> None:
+    where = ""
+    if question.groups:
+        where = (
+            f" where '{question.groups.name}' is {listing(cells[question.groups.name].unique())}"
+        )
+    fault = (
+        "A ratio needs a mean, or a cumulative hazard, clearly above zero in both arms. "
+        f"That fails for {listing(cells['outcome'].unique())}{where}"
+    )
+    if not others:
+        raise InputError(f"{fault}. Ask for a difference.")
+    warn(f"{fault}, which is left out. Ask for a difference there, or choose the `outcomes`.")

@@ -1,0 +1,85 @@
+"""From influence functions to a covariance: weights, clusters and repeated splits."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from ..arrays import Array
+
+
+@dataclass(frozen=True)
+class Estimates:
+    """Estimates, their covariance, and each one's degrees of freedom (infinite if normal)."""
+
+    value: Array
+    covariance: Array
+    df: Array
+
+    @property
+    def error(self) -> Array:
+        """The standard errors."""
+        return np.sqrt(np.diag(self.covariance))
+
+    def take(self, kept: Array) -> Estimates:
+        """Keep some of the estimates."""
+        return Estimates(self.value[kept], self.covariance[np.ix_(kept, kept)], self.df[kept])
+
+    def mapped(self, value: Array, slopes: Array) -> Estimates:
+        """Apply the delta method to functions with this `value` and matrix of `slopes`."""
+        df = np.where(slopes != 0, self.df, np.inf).min(axis=1, initial=np.inf)
+        return Estimates(value, slopes @ self.covariance @ slopes.T, df)
+
+
+def totals(values: Array, clusters: Array | None) -> Array:
+    """Sum rows within clusters. Without clusters each row stands alone."""
+    if clusters is None:
+        return values
+    return csr_array((np.ones(len(clusters)), (clusters, np.arange(len(clusters))))) @ values
+
+
+def count_units(counted: Array, clusters: Array | None) -> int:
+    """Count the independent rows or clusters among the rows that a mask selects."""
+    return int(np.count_nonzero(totals(counted * 1.0, clusters)))
+
+
+def corrected_totals(influence: Array, weights: Array, clusters: Array | None) -> Array:
+    """Return cluster totals whose cross-product is the covariance, with the factor G / (G - 1).
+
+    `influence` is of shape (rows, estimates), is weighted already, and sums to the error.
+    """
+    units = count_units(weights > 0, clusters)
+    return totals(influence, clusters) * np.sqrt(units / max(units - 1, 1))
+
+
+def degrees_of_freedom(reach: Array, clusters: Array | None) -> float:
+    """Return Satterthwaite's count of the clusters that carry a variance, less one.
+
+    `reach` is the weight of each row's residual in the estimate. Equal clusters give G - 1.
+    """
+    variances = totals(reach**2, clusters)
+    return max(float(variances.sum() ** 2 / (variances @ variances)) - 1, 1.0)
+
+
+def weighted_means(values: Array, weights: Array, clusters: Array | None) -> Estimates:
+    """Estimate the mean of each column of `values`."""
+    share = weights / weights.sum()
+    mean = share @ values
+    parts = corrected_totals(share[:, None] * (values - mean), weights, clusters)
+    df = np.inf if clusters is None else degrees_of_freedom(weights, clusters)
+    return Estimates(mean, parts.T @ parts, np.full(len(mean), df))
+
+
+def pooled(splits: Sequence[Estimates]) -> Estimates:
+    """Average repeated cross-fits, and add the spread between them to the covariance."""
+    values = np.array([split.value for split in splits])
+    deviations = values - values.mean(axis=0)
+    within = np.mean([split.covariance for split in splits], axis=0)
+    return Estimates(
+        values.mean(axis=0),
+        within + deviations.T @ deviations / len(splits),
+        np.min([split.df for split in splits], axis=0),
+    )

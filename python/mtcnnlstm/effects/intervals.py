@@ -1,0 +1,96 @@
+"""Intervals and tests from estimates and their covariance, one at a time or jointly."""
+
+from __future__ import annotations
+
+from numbers import Real
+
+import numpy as np
+import pandas as pd
+from scipy.special import chdtrc, fdtrc, ndtr, stdtr, stdtrit
+
+from ..arrays import Array
+from ..errors import FitError, InputError
+from .influence import Estimates
+
+_DRAWS, _BLOCKS = 10_000, 5
+# A simulated tail probability below this is too rough to report.
+_RESOLUTION = 0.002
+
+
+def require_level(level: float) -> None:
+    """Refuse a confidence level that is not a proportion."""
+    if not isinstance(level, Real) or not 0 < level < 1:
+        raise InputError(f"`level` must lie between 0 and 1, such as 0.95, not {level!r}.")
+
+
+def interval_table(
+    found: Estimates, level: float, *, simultaneous: bool = False, logged: Array | bool = False
+) -> pd.DataFrame:
+    """Return estimate, std_error, conf_low, conf_high and p_value.
+
+    A `logged` estimate is reported exponentiated, with the delta method's standard error.
+    """
+    require_level(level)
+    value, error = found.value, found.error
+    if not np.isfinite([value, error]).all():
+        raise FitError("An estimate is not finite. Look for extreme outcomes or weights.")
+    statistic = np.divide(np.abs(value), error, np.where(value == 0, 0, np.inf), where=error > 0)
+    p_value, alpha = 2 * stdtr(found.df, -statistic), 1 - level
+    if simultaneous:
+        p_value, alpha = _adjusted(found, p_value, alpha)
+    half = stdtrit(found.df, 1 - alpha / 2) * error
+    columns = np.array([value, value - half, value + half])
+    estimate, low, high = np.exp(columns, out=columns, where=logged)
+    return pd.DataFrame(
+        {
+            "estimate": estimate,
+            "std_error": np.where(logged, estimate * error, error),
+            "conf_low": low,
+            "conf_high": high,
+            "p_value": p_value,
+        }
+    )
+
+
+def wald_test(found: Estimates) -> dict[str, float]:
+    """Test that all the estimates are zero: chi-squared, or Hotelling's F with few clusters."""
+    spread, axes, varies = _principal_axes(found)
+    standard = (found.value[varies] / found.error[varies]) @ axes
+    statistic, rank, df = float(standard**2 @ (1 / spread)), len(spread), found.df.min()
+    if np.isinf(df):
+        p_value = chdtrc(rank, statistic)
+    else:
+        left = max(df - rank + 1, 1)
+        p_value = fdtrc(rank, left, statistic / rank * left / (left + rank - 1))
+    return {"statistic": statistic, "df": rank, "p_value": float(p_value)}
+
+
+def _principal_axes(found: Estimates) -> tuple[Array, Array, Array]:
+    """Decompose the correlation matrix, which is singular if an estimate follows from others."""
+    varies = found.error > 0
+    error = found.error[varies]
+    spread, axes = np.linalg.eigh(found.take(varies).covariance / np.outer(error, error))
+    return spread[spread > 1e-9], axes[:, spread > 1e-9], varies
+
+
+def _adjusted(found: Estimates, p_value: Array, alpha: float) -> tuple[Array, float]:
+    """Adjust by the law of the smallest p-value, which is the single-step max-t method.
+
+    The seed is fixed, so the answer is a function of the covariance. No adjustment and Sidak's
+    are exact bounds on it.
+    """
+    spread, axes, varies = _principal_axes(found)
+    count = int(varies.sum())
+    if count < 2:
+        return p_value, alpha
+    # The symmetric root does not depend on the signs that the eigenvectors happen to have.
+    root, rng = (axes * np.sqrt(spread)) @ axes.T, np.random.default_rng(0)
+    largest = [np.abs(root @ rng.normal(size=(count, _DRAWS))).max(axis=0) for _ in range(_BLOCKS)]
+    smallest = np.sort(2 * ndtr(-np.concatenate(largest)))
+    simulated = np.maximum(np.searchsorted(smallest, p_value) / len(smallest), _RESOLUTION)
+    sidak = -np.expm1(count * np.log1p(-np.minimum(p_value, 1 - 1e-16)))
+    each = np.quantile(smallest, alpha) if alpha >= _RESOLUTION else 0
+    return (
+        np.maximum(np.minimum(simulated, sidak), p_value),
+        float(np.clip(each, 1 - (1 - alpha) ** (1 / count), alpha)),
+    )
