@@ -1,8 +1,5 @@
-# Every call into Python goes through call_core() or call_fit(). To wrap a method of the fit:
-#
-#   balance <- function(fit, newdata = NULL, level = 0.95) {
-#     call_fit(fit, "balance", new_frame(fit, newdata), level = level)
-#   }
+# Every call into Python goes through call_core() or call_fit(). cate() and metrics() show how
+# to wrap a method of the fit, with new rows and without.
 #
 # convert.R says how arguments and results are converted. Named arguments that are NULL are left
 # out, so that the core's defaults apply. Columns of a result get broom's names, except the user's

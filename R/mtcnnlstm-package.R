@@ -1,5 +1,5 @@
 #' @keywords internal
-#' @importFrom rlang %||% .data caller_env current_env
+#' @importFrom rlang %||% .data caller_env
 #' @importFrom stats coef confint nobs predict
 "_PACKAGE"
 

@@ -1,0 +1,4 @@
+library(testthat)
+library(mtcnnlstm)
+
+test_check("mtcnnlstm")

@@ -1,0 +1,16 @@
+test_that("print() and summary() show what was compared, and the effects", {
+  fit <- shared_fit()
+  estimate <- format(coef(fit)[["visits"]], digits = 3)
+  for (shown in list(fit, summary(fit))) {
+    text <- capture_output(print(shown))
+    expect_match(text, "horizon 10")
+    expect_match(text, estimate, fixed = TRUE)
+  }
+})
+
+test_that("glance() and metrics() describe the fit", {
+  fit <- shared_fit()
+  expect_identical(nrow(glance(fit)), 1L)
+  expect_identical(nobs(fit), nrow(study))
+  expect_setequal(metrics(fit)$outcome, names(coef(fit)))
+})
