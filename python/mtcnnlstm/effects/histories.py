@@ -12,7 +12,7 @@ import pandas as pd
 from ..arrays import Array
 from ..errors import InputError, listing, require_choice
 from ..features.history import HistorySmoother
-from ..inputs.trajectory import Trajectory
+from ..inputs.trajectory import Trajectory, date_of
 from ..outcomes.base import ARMS
 from ..state import Model
 from .individual import individual_effects
@@ -141,4 +141,4 @@ def _some(eligible: Array, most: int, seed: int) -> Array:
 
 
 def _shown(times: Array, trajectory: Trajectory) -> Any:
-    return pd.to_datetime(times, unit="D").round("ms") if trajectory.dated else times
+    return date_of(times) if trajectory.dated else times

@@ -20,7 +20,7 @@ def spline_count(times: int) -> int:
 def splines(times: Array) -> tuple[Array, Array]:
     """Return cubic B-splines at `times`, and the integrals of their curvatures' products."""
     ends, size = times[[0, -1]], spline_count(len(times))
-    breaks, step = np.linspace(*ends, size - 2, retstep=True)
+    breaks, step = np.linspace(times[0], times[-1], size - 2, retstep=True)
     # Curvature is linear between knots, so its values there determine the integrals.
     curvature = smoother.basis(breaks, ends, size, 2)
     means, changes = (curvature[1:] + curvature[:-1]) / 2, np.diff(curvature, axis=0)
@@ -63,6 +63,40 @@ def choose_smoothing(
     # Among ties, as when the readings lie on lines, take the smoothest.
     ties = gcv <= gcv.min() * (1 + 1e-6) + 1e-18
     return float(unit * _LEVELS[ties][-1])
+
+
+def mean_curve(times: Array, basis: Array, penalty: Array, readings: Array) -> tuple[Array, float]:
+    """Return the population's curve, and the variance within people over that between them.
+
+    Each person has a random intercept. Plain means would jump wherever people of an unusual level
+    are measured more often, or drop out. Every row must have a reading.
+    """
+    seen = ~np.isnan(readings).all(axis=0)
+    known = readings[:, seen]
+    ratio = _variance_ratio(known - np.nanmean(known, axis=0))
+    present = 1.0 * ~np.isnan(known)
+    totals, shares = np.nansum(known, axis=1), present / (present.sum(axis=1)[:, None] + ratio)
+    means = np.linalg.solve(
+        np.diag(present.sum(axis=0)) - shares.T @ present,
+        np.nansum(known, axis=0) - totals @ shares,
+    )
+    levels = np.nansum(shares * (known - means), axis=1)
+    within = np.nansum((known - means - levels[:, None]) ** 2)
+    counts = np.sum(~np.isnan(readings), axis=0)[None]
+    values, weights = np.interp(times, times[seen], means)[None], np.maximum(counts, 1 / len(times))
+    smoothing = choose_smoothing(basis, penalty, values, weights, counts, within)
+    fitted = smooth(basis, smoothing * penalty, values, weights)[0]
+    return np.interp(times, times[seen], fitted[seen]), ratio
+
+
+def _variance_ratio(departures: Array) -> float:
+    """Estimate it by one-way ANOVA, between 1e-6 and 100."""
+    counts, levels = np.sum(~np.isnan(departures), axis=1), np.nanmean(departures, axis=1)
+    if counts.max() < 2:
+        return 1.0
+    within = np.nansum((departures - levels[:, None]) ** 2) / np.sum(counts - 1) + 1e-12
+    between = np.mean(levels**2 - within / counts)
+    return float(max(within / max(between, within / 100), 1e-6))
 
 
 def _grams(basis: Array, weights: Array) -> Array:

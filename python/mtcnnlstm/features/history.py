@@ -11,7 +11,7 @@ from ..arrays import Array, chunks
 from ..errors import InputError
 from ..inputs.covariates import Covariates
 from ..inputs.trajectory import Trajectory
-from .curves import choose_smoothing, smooth, splines
+from .curves import choose_smoothing, mean_curve, smooth, splines
 
 MOST_STEPS = 48
 COMPONENTS = 3
@@ -64,17 +64,22 @@ class HistorySmoother:
         basis, penalty = trajectory.basis, trajectory.penalty
         if basis is None or penalty is None:
             basis, penalty = splines(times)
-        centre, spread, population = _population(trajectory.name, basis, penalty, readings)
         counts = np.sum(~np.isnan(readings), axis=1)
-        some = readings[_thinned(counts >= min(counts.max(), 2), _LEARNING_ROWS)]
-        departures = (some - centre) / spread - population
-        shrinkage = _shrinkage(departures)
+        if not counts.any():
+            raise InputError(
+                f"The history '{trajectory.name}' has no readings. Check its columns, or drop it."
+            )
+        many = readings[_thinned(counts > 0, max(_CHUNK_VALUES // len(times), _LEARNING_ROWS))]
+        centre, spread = float(np.nanmean(many)), float(np.nanstd(many))
+        spread = spread if spread > 1e-12 * abs(centre) else max(abs(centre), 1.0)
+        population, shrinkage = mean_curve(times, basis, penalty, (many - centre) / spread)
         # Any penalty leaves a line through two readings, so those say nothing about it.
         telling = readings[_thinned(counts > 2, _GCV_ROWS)]
         values, weights = _anchored((telling - centre) / spread - population, shrinkage)
         smoothing = choose_smoothing(basis, penalty, values, weights, 1.0 * ~np.isnan(telling))
         scales = (smoothing, centre, spread, population, shrinkage)
         draft = cls(trajectory.name, times, basis, penalty, *scales, 1.0, np.empty(0))
+        some = readings[_thinned(counts >= min(counts.max(), 2), _LEARNING_ROWS)]
         curves, residuals = draft._split(some)
         # The floor keeps the rounding error of curves that came smooth from passing for a signal.
         noise = max(float(np.sqrt(np.nanmean(residuals**2))), 0.01)
@@ -177,45 +182,12 @@ class HistoryFeatures:
         return [(each, covariates.values[:, spans[each.name]]) for each in self.smoothers]
 
 
-def _population(
-    name: str, basis: Array, penalty: Array, readings: Array
-) -> tuple[float, float, Array]:
-    """Return the readings' mean and standard deviation, and the standardised mean curve."""
-    counts = np.sum(~np.isnan(readings), axis=0)
-    if not counts.any():
-        raise InputError(f"The history '{name}' has no readings. Check its columns, or drop it.")
-    means, within = np.zeros(len(counts)), 0.0
-    for j in np.flatnonzero(counts):
-        known = readings[~np.isnan(readings[:, j]), j]
-        means[j] = known.mean()
-        within += known.var() * len(known)
-    centre = float(np.average(means, weights=counts))
-    spread = float(np.sqrt((within + counts @ (means - centre) ** 2) / counts.sum()))
-    spread = spread if spread > 1e-12 * abs(centre) else max(abs(centre), 1.0)
-    seen, times = counts > 0, np.arange(len(counts))
-    values = np.interp(times, times[seen], (means[seen] - centre) / spread)[None]
-    weights = np.maximum(counts, 1 / len(counts))[None]
-    smoothing = choose_smoothing(basis, penalty, values, weights, counts[None], within / spread**2)
-    fitted = smooth(basis, smoothing * penalty, values, weights)[0]
-    return centre, spread, np.interp(times, times[seen], fitted[seen])
-
-
 def _anchored(departures: Array, shrinkage: float) -> tuple[Array, Array]:
     """Fill gaps with the person's shrunken level, at weights that sum to one reading at most."""
     present = ~np.isnan(departures)
     level = np.nansum(departures, axis=1) / (present.sum(axis=1) + shrinkage)
     values = np.where(present, departures, level[:, None])
     return values, np.where(present, 1.0, 1 / departures.shape[1])
-
-
-def _shrinkage(departures: Array) -> float:
-    """Estimate the variance within people over that between them, by one-way ANOVA."""
-    counts, levels = np.sum(~np.isnan(departures), axis=1), np.nanmean(departures, axis=1)
-    if counts.max() < 2:
-        return 1.0
-    within = np.nansum((departures - levels[:, None]) ** 2) / np.sum(counts - 1) + 1e-12
-    between = np.mean(levels**2 - within / counts)
-    return float(within / max(between, within / 100))
 
 
 def _components(departures: Array, times: Array) -> Array:

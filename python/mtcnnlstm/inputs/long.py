@@ -10,6 +10,7 @@ import pandas as pd
 
 from ..arrays import Array
 from ..errors import InputError, listing, require_choice, rows, warn
+from ..state import Model
 from .columns import column, labels, numbers, refuse_rows
 from .trajectory import Trajectory, as_times, index_times, one_time
 
@@ -32,7 +33,7 @@ def add_history(
     index_time: Any = None,
     late: str = "error",
     max_times: int = 96,
-    like: Trajectory | None = None,
+    like: Trajectory | Model | None = None,
 ) -> WideHistory:
     """Add records with a row per reading to a table with a row per person.
 
@@ -57,8 +58,8 @@ def add_history(
     max_times
         If there are more distinct times, they are binned to this many, evenly spaced.
     like
-        For new people, the trajectory that an earlier call returned, whose name, columns and
-        times are used again. Give `index_time` as you did then.
+        For new people, a fit with this history, or the trajectory itself, whose columns and times
+        are used again. Give `index_time` as you did then.
 
     Returns
     -------
@@ -80,8 +81,8 @@ def add_history(
     require_choice("late", late, ("error", "drop"))
     if not isinstance(max_times, Integral) or max_times < 2:
         raise InputError(f"`max_times` must be a whole number of at least 2, not {max_times!r}.")
-    if not isinstance(like, Trajectory | None):
-        raise InputError("`like` must be the trajectory that an earlier call returned.")
+    name = value if name is None else name
+    like = None if like is None else _earlier(like, name)
     values = numbers(column(records, value))
     records, values = records[~np.isnan(values)], values[~np.isnan(values)]
     at, dated = as_times(column(records, time))
@@ -103,7 +104,7 @@ def add_history(
     relative = index_time is not None
     dated = dated and not relative
     if like is None:
-        grid, name = _grid(at, time, max_times), value if name is None else name
+        grid = _grid(at, time, max_times)
         columns = [f"{name}[{j + 1}]" for j in range(len(grid))]
         like = Trajectory(name, columns, grid, index_time=0 if relative else None, dated=dated)
     else:
@@ -117,6 +118,17 @@ def add_history(
         raise InputError(f"The data already has {listing(taken)}. Drop them, or give a `name`.")
     wide = pd.DataFrame(_spread(len(data), person, at, values, like), data.index, like.columns)
     return WideHistory(pd.concat([data, wide], axis=1), like)
+
+
+def _earlier(like: Trajectory | Model, name: str) -> Trajectory:
+    if isinstance(like, Trajectory):
+        return like
+    if not isinstance(like, Model):
+        raise InputError("`like` must be a fit, or the trajectory that an earlier call returned.")
+    for item in like.sample.covariates.columns:
+        if item.trajectory and item.name == name:
+            return item.trajectory
+    raise InputError(f"The fit has no history '{name}'. Give the history's `name`.")
 
 
 def _people(wanted: pd.Series, found: pd.Series, *, new: bool) -> Array:

@@ -121,8 +121,18 @@ class Trajectory:
 
 def as_times(series: pd.Series) -> tuple[Array, bool]:
     """Return times as numbers, and whether they were dates. Dates and durations become days."""
+    if kind_of(series) == "category" and series.notna().any():
+        raise InputError(
+            f"Column '{series.name}' must hold numbers or dates, but holds text such as "
+            f"{listing(series.dropna(), 1)}. Convert it."
+        )
     dated = kind_of(series) == "date"
     return (days if dated else numbers)(series), dated
+
+
+def date_of(times: Any) -> Any:
+    """Turn days since 1970 back into dates."""
+    return pd.to_datetime(times, unit="D").round("ms")
 
 
 def one_time(value: object, dated: bool, *, allow_days: bool = False) -> float:
