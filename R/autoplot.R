@@ -2,7 +2,9 @@
 #'
 #' Each outcome has a panel on its own scale.
 #'
-#' @inheritParams ate
+#' @param object A result of [fit_mtcnnlstm()].
+#' @param level The confidence level.
+#' @param ... Must be empty.
 #' @param type `"effects"` shows the average effects with their intervals. `"individual"` shows the
 #'   distribution of the training rows' predicted effects, with a line at the average effect.
 #' @return A ggplot.

@@ -6,7 +6,8 @@
 #'
 #' The spread of the predicted effects is not a standard error: use [ate()] for inference.
 #'
-#' @inheritParams ate
+#' @param fit,object,x A result of [fit_mtcnnlstm()].
+#' @param ... Must be empty.
 #' @param newdata A data frame with the covariates. `predict()` also needs the treatment unless
 #'   `arm` is given, and any exposure for `type = "mean"`.
 #' @param scale `"response"` is the scale of [ate()]. `"link"` gives differences in means, log

@@ -11,7 +11,7 @@
 #' functions such as `log()`, `factor()`, `scale()`, `poly()` and `splines::ns()`. For any other
 #' term, and for every transformed term in Python, new data must have a column named as the term.
 #'
-#' @inheritParams ate
+#' @param fit A result of [fit_mtcnnlstm()].
 #' @param path The file's path.
 #' @return `save_mtcnnlstm()` gives `fit`, invisibly, and `load_mtcnnlstm()` the fit.
 #' @examplesIf rlang::is_installed("survival")

@@ -4,7 +4,8 @@
 #' `glance()` describes it in one row, and `metrics()` measures how well each outcome is predicted
 #' on held-out rows.
 #'
-#' @inheritParams ate
+#' @param object,x,fit A result of [fit_mtcnnlstm()].
+#' @param ... Must be empty, except in `print()` and `nobs()`, which ignore it.
 #' @param digits Significant digits to print.
 #' @return `glance()` and `metrics()` give data frames, and `nobs()` the number of rows. `summary()`
 #'   gives a list of texts and data frames, named by their titles.

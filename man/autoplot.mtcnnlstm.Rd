@@ -7,8 +7,12 @@
 \method{autoplot}{mtcnnlstm}(object, type = "effects", level = 0.95, ...)
 }
 \arguments{
+\item{object}{A result of \code{\link[=fit_mtcnnlstm]{fit_mtcnnlstm()}}.}
+
 \item{type}{\code{"effects"} shows the average effects with their intervals. \code{"individual"} shows the
 distribution of the training rows' predicted effects, with a line at the average effect.}
+
+\item{level}{The confidence level.}
 
 \item{...}{Must be empty.}
 }

@@ -13,7 +13,7 @@ cate(fit, newdata = NULL, ..., scale = "response")
 \method{augment}{mtcnnlstm}(x, data = NULL, newdata = NULL, ...)
 }
 \arguments{
-\item{fit, x, object}{A result of \code{\link[=fit_mtcnnlstm]{fit_mtcnnlstm()}}.}
+\item{fit, object, x}{A result of \code{\link[=fit_mtcnnlstm]{fit_mtcnnlstm()}}.}
 
 \item{newdata}{A data frame with the covariates. \code{predict()} also needs the treatment unless
 \code{arm} is given, and any exposure for \code{type = "mean"}.}

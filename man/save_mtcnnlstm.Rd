@@ -10,6 +10,8 @@ save_mtcnnlstm(fit, path)
 load_mtcnnlstm(path)
 }
 \arguments{
+\item{fit}{A result of \code{\link[=fit_mtcnnlstm]{fit_mtcnnlstm()}}.}
+
 \item{path}{The file's path.}
 }
 \value{

@@ -19,11 +19,11 @@ metrics(fit, ...)
 \method{nobs}{mtcnnlstm}(object, ...)
 }
 \arguments{
-\item{...}{Must be empty.}
+\item{object, x, fit}{A result of \code{\link[=fit_mtcnnlstm]{fit_mtcnnlstm()}}.}
+
+\item{...}{Must be empty, except in \code{print()} and \code{nobs()}, which ignore it.}
 
 \item{digits}{Significant digits to print.}
-
-\item{fit, x, object}{A result of \code{\link[=fit_mtcnnlstm]{fit_mtcnnlstm()}}.}
 }
 \value{
 \code{glance()} and \code{metrics()} give data frames, and \code{nobs()} the number of rows. \code{summary()}
