@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import secrets
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
 from numbers import Integral
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -12,7 +14,7 @@ from threadpoolctl import threadpool_limits
 
 from .control import Control
 from .crossfit.presets import MODELS, PRESETS, Features
-from .crossfit.split import cross_fit
+from .crossfit.split import Split, cross_fit
 from .effects.clipping import warn_of_poor_overlap
 from .errors import InputError, listing, require_choice
 from .features.default import DefaultFeatures
@@ -24,6 +26,7 @@ from .inputs.trajectory import Trajectory
 from .outcomes import Outcome
 from .progress import Progress, Report, part_of, reporting
 from .state import averaged
+from .workers import run_tasks
 
 
 def fit_mtcnnlstm(
@@ -39,6 +42,7 @@ def fit_mtcnnlstm(
     propensity: str | None = None,
     seed: int | None = None,
     control: Control | None = None,
+    client: Any = None,
     progress: Progress = True,
 ) -> Fit:
     """Estimate a treatment's average and individual effects on several outcomes.
@@ -64,6 +68,8 @@ def fit_mtcnnlstm(
         Makes the fit repeatable. One is drawn and stored if none is given.
     control
         Tuning settings.
+    client
+        A `dask.distributed.Client` to run the control's `repeats` on. The result is the same.
     progress
         Whether a long fit shows a bar, or a function that takes the share done.
 
@@ -83,7 +89,7 @@ def fit_mtcnnlstm(
     sample = read_sample(data, outcomes, treatment, covariates, treated, **roles)
     outcomes = tuple(outcome.labelled(data) for outcome in outcomes)
     with reporting(progress, "Fitting") as report:
-        fit = fit_sample(sample, outcomes, model, control, seed, report, data)
+        fit = fit_sample(sample, outcomes, model, control, seed, report, data, client)
     warn_of_poor_overlap(fit)
     return fit
 
@@ -96,6 +102,7 @@ def fit_sample(
     seed: int,
     report: Report = lambda share: None,
     data: pd.DataFrame | None = None,
+    client: Any = None,
 ) -> Fit:
     """Cross-fit a sample that has been read already, as a refit does."""
     pairs = zip(outcomes, sample.observed, strict=True)
@@ -108,11 +115,12 @@ def fit_sample(
         if model != "default":
             features[model] = PublishedFeatures.learn(sample.covariates, PRESETS[model].inputs)
         inputs = {name: each.transform(sample.covariates) for name, each in features.items()}
-        splits = tuple(
-            cross_fit(
-                sample, prepared, model, inputs, control, rng, part_of(report, i, control.repeats)
-            )
-            for i, rng in enumerate(np.random.default_rng(seed).spawn(control.repeats))
+        splits = _repeats(
+            partial(cross_fit, sample, prepared, model, inputs, control),
+            control.repeats,
+            seed,
+            report,
+            client,
         )
         del inputs
         held_out = averaged([split.held_out for split in splits])
@@ -135,6 +143,28 @@ def fit_sample(
         for k in range(len(outcomes)):
             fit.scores(k)
     return fit
+
+
+def _repeats(
+    split: Callable[..., Split], count: int, seed: int, report: Report, client: Any
+) -> tuple[Split, ...]:
+    found: dict[int, Split] = {}
+
+    def done(number: int, result: Split) -> None:
+        found[number] = result
+        report(len(found) / count)
+
+    task = partial(_repeat, split, count, seed, report if client is None else None)
+    run_tasks(task, range(count), client, done)
+    return tuple(found[number] for number in range(count))
+
+
+def _repeat(
+    split: Callable[..., Split], count: int, seed: int, report: Report | None, number: int
+) -> Split:
+    rng = np.random.default_rng(seed).spawn(count)[number]
+    with threadpool_limits(1, "blas"):
+        return split(rng, part_of(report or (lambda share: None), number, count))
 
 
 def checked_seed(seed: int | None) -> int:

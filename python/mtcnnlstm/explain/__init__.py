@@ -1,0 +1,1 @@
+"""Why a fit predicts the effects that it does."""

@@ -1,0 +1,196 @@
+"""SHAP values of predicted effects, by the user's own covariates."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from ..arrays import Array, chunks
+from ..effects.individual import individual_effects
+from ..errors import FitError, InputError, require_choice
+from ..inputs.covariates import Covariate, Covariates
+from ..state import Model
+from ..studies.arguments import checked_count
+
+_EXACT_PLAYERS = 7
+_BATCH_VALUES = 1_000_000
+
+
+def shap_values(
+    fit: Model,
+    new: pd.DataFrame | None = None,
+    *,
+    scale: str = "response",
+    rows: int = 100,
+    background: int = 50,
+    coalitions: int | None = None,
+    seed: int | None = None,
+) -> pd.DataFrame:
+    """Split each row's predicted effects among its covariates.
+
+    For a row and an outcome, `baseline` plus the sum of `shap` is the `effect` that `cate(new)`
+    gives. The values describe the model: they are not effects of the covariates. This needs the
+    package shap.
+
+    Parameters
+    ----------
+    new
+        The rows to explain. Without it, some rows of the fit are explained as if they were new.
+    scale
+        "response" or "link", as in `cate`.
+    rows
+        The most rows of the fit to draw, without `new`.
+    background
+        How many rows of the fit to compare with. `baseline` is their mean effect.
+    coalitions
+        The most sets of covariates to evaluate. By default all for up to 7 covariates, which is
+        exact, and otherwise 100 and 4 for each covariate.
+    seed
+        By default, the fit's.
+
+    Returns
+    -------
+    A row for each row, outcome and covariate, with the columns row, outcome, covariate, value,
+    label, shap, baseline and effect. `value` is the covariate as a number (a history's mean, a
+    date's days since 1970), and `label` is the covariate as text.
+
+    Examples
+    --------
+    >>> values = fit.shap_values(study.data.head(2), background=5)
+    >>> values.shape
+    (36, 8)
+    """
+    require_choice("scale", scale, ("response", "link"))
+    rng = np.random.default_rng(fit.seed if seed is None else checked_count("seed", seed, 0))
+    training, weights = fit.sample.covariates, fit.sample.weights
+    reference, shares = _background(weights, checked_count("background", background), rng)
+    game_seed = int(rng.integers(2**31))
+    if new is None:
+        chosen = np.sort(rng.permutation(np.flatnonzero(weights))[: checked_count("rows", rows)])
+        explained, index = training.take(chosen), fit.index[chosen]
+    else:
+        explained, index = training.read(new), new.index
+    if len(explained) == 0:
+        raise InputError("There are no rows to explain. Give at least one.")
+
+    def effects(values: Array) -> Array:
+        predictions = fit.predictions(replace(training, values=values))
+        found = np.column_stack(list(individual_effects(fit, predictions, scale).values()))
+        if not np.isfinite(found).all():
+            raise FitError("Predicted effects are not finite. Look for extreme covariates.")
+        return found
+
+    widths = [span.stop - span.start for _, span in training.spans()]
+    values, baseline = shapley(
+        effects,
+        explained.values,
+        training.values[reference],
+        shares,
+        np.repeat(np.arange(len(widths)), widths),
+        _budget(coalitions, len(widths)),
+        game_seed,
+    )
+    return _table(fit.names, explained, index, values, baseline, effects(explained.values))
+
+
+def shapley(
+    model: Callable[[Array], Array],
+    explained: Array,
+    background: Array,
+    shares: Array,
+    players: Array,
+    coalitions: int,
+    seed: int,
+) -> tuple[Array, Array]:
+    """Return values of shape (rows, outputs, players), and the baseline of each output.
+
+    Column j belongs to player `players[j]`. shap sees one game, whose inputs say who is present
+    and whose outputs are those of all rows. So it never meets a category or a missing value, and
+    the model is called on large batches.
+    """
+    try:
+        import shap
+    except ModuleNotFoundError as error:
+        raise ModuleNotFoundError("SHAP values need the package shap: pip install shap") from error
+
+    def game(present: Array) -> Array:
+        worth = []
+        for part in chunks(len(present) * len(explained), max(_BATCH_VALUES // background.size, 1)):
+            coalition, row = np.divmod(np.arange(part.start, part.stop), len(explained))
+            own = present[coalition][:, None, players] == 1
+            mixed = np.where(own, explained[row, None], background)
+            outputs = model(mixed.reshape(-1, len(players)))
+            worth.append(shares @ outputs.reshape(len(row), len(background), -1))
+        return np.concatenate(worth).reshape(len(present), -1)
+
+    everyone = np.ones((1, players.max() + 1))
+    # shap draws from NumPy's global stream, which is the user's.
+    state = np.random.get_state()  # noqa: NPY002
+    np.random.seed(seed)  # noqa: NPY002
+    try:
+        explainer = shap.KernelExplainer(game, 0 * everyone)
+        values = explainer.shap_values(everyone, nsamples=coalitions, l1_reg=False, silent=True)
+    finally:
+        np.random.set_state(state)  # noqa: NPY002
+    values = np.reshape(values, (everyone.size, len(explained), -1)).transpose(1, 2, 0)
+    return values, np.reshape(explainer.expected_value, (len(explained), -1))[0]
+
+
+def _budget(coalitions: int | None, players: int) -> int:
+    if coalitions is not None:
+        return checked_count("coalitions", coalitions, min(4 * players, 2**players - 2))
+    return 2**players if players <= _EXACT_PLAYERS else 100 + 4 * players
+
+
+def _background(weights: Array, size: int, rng: np.random.Generator) -> tuple[Array, Array]:
+    """Choose rows that stand for the weighted sample, and the share of each."""
+    if size >= len(weights):
+        return np.arange(len(weights)), weights / weights.sum()
+    drawn = rng.choice(len(weights), size, p=weights / weights.sum())
+    chosen, counts = np.unique(drawn, return_counts=True)
+    return chosen, counts / size
+
+
+def _table(
+    outcomes: list[str],
+    explained: Covariates,
+    index: pd.Index,
+    values: Array,
+    baseline: Array,
+    effects: Array,
+) -> pd.DataFrame:
+    row, outcome, player = np.indices(values.shape).reshape(3, -1)
+    shown = [_shown(item, explained.values[:, span]) for item, span in explained.spans()]
+    numbers, labels = (np.array(part) for part in zip(*shown, strict=True))
+    return pd.DataFrame(
+        {
+            "row": index.to_flat_index()[row],
+            "outcome": np.array(outcomes)[outcome],
+            "covariate": np.array([item.name for item in explained.columns])[player],
+            "value": numbers[player, row],
+            "label": labels[player, row],
+            "shap": values.ravel(),
+            "baseline": baseline[outcome],
+            "effect": effects[row, outcome],
+        }
+    )
+
+
+def _shown(item: Covariate, values: Array) -> tuple[Array, list[str]]:
+    """Return a covariate as numbers, which a category has none of, and as text."""
+    numbers = pd.DataFrame(values).mean(axis=1).to_numpy()
+
+    def label(number: float) -> str:
+        if np.isnan(number):
+            return "missing"
+        if item.kind == "category":
+            return item.levels[int(number)]
+        if item.kind == "date":
+            return str(np.datetime64(int(np.floor(number)), "D"))
+        return "mean " * (item.kind == "history") + f"{number:.4g}"
+
+    labels = [label(number) for number in numbers]
+    return np.full(len(numbers), np.nan) if item.kind == "category" else numbers, labels

@@ -1,0 +1,94 @@
+"""Plots of SHAP values."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+
+from ..errors import require_choice
+from ..explain import views
+from .studies import panel_grid
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+
+def plot_shap(
+    values: pd.DataFrame,
+    type: str = "importance",
+    *,
+    covariate: str | None = None,
+    row: Hashable = None,
+    top: int = 10,
+) -> Figure:
+    """Draw the table of `shap_values`, with a panel for each outcome.
+
+    Parameters
+    ----------
+    type
+        "importance" ranks the covariates. "dependence" sets one covariate's SHAP values against
+        its values. "case" goes from the baseline to one row's effect, a covariate at a time.
+    covariate
+        For "dependence". By default, each outcome's most important.
+    row
+        The index label of the row, for "case". By default, the first.
+    top
+        The most covariates to name.
+
+    Examples
+    --------
+    >>> values = fit.shap_values(study.data.head(2), background=5)
+    >>> len(plot_shap(values, "case", row=1).axes)
+    3
+    """
+    require_choice("type", type, ("importance", "dependence", "case"))
+    if type == "importance":
+        table, draw = views.leading(values, top), _importance
+    elif type == "dependence":
+        table, draw = views.dependence(values, covariate), _dependence
+    else:
+        table, draw = views.case(values, row, top), _case
+    outcomes = table.groupby("outcome", sort=False)
+    height = 2.4 if type == "dependence" else 1 + 0.24 * outcomes.size().max()
+    figure, grid = panel_grid(len(outcomes), 1, 6.5, height)
+    for axes, (outcome, part) in zip(grid[:, 0], outcomes, strict=True):
+        draw(axes, part)
+        axes.set_title(f"Effect on {outcome}", loc="left", parse_math=False)
+    return figure
+
+
+def _importance(axes: Any, part: pd.DataFrame) -> None:
+    axes.barh(range(len(part)), part["importance"])
+    axes.set_yticks(range(len(part)), part["covariate"], parse_math=False)
+    axes.invert_yaxis()
+    axes.set_xlabel("Mean absolute SHAP value")
+
+
+def _dependence(axes: Any, part: pd.DataFrame) -> None:
+    x, gaps = part["value"], part["value"].isna()
+    if gaps.all():
+        x, levels = pd.factorize(part["label"], sort=True)
+        axes.set_xticks(range(len(levels)), levels, parse_math=False)
+        axes.set_xlim(-0.5, len(levels) - 0.5)
+    elif gaps.any():
+        edge = axes.get_yaxis_transform()
+        axes.plot([0.01] * gaps.sum(), part["shap"][gaps], "C1_", transform=edge, label="missing")
+        axes.legend(frameon=False)
+    axes.axhline(0, color="grey", linestyle="--", linewidth=0.8)
+    axes.scatter(x, part["shap"], s=12, alpha=0.6)
+    axes.set_xlabel(part["covariate"].iloc[0], parse_math=False)
+    axes.set_ylabel("SHAP value")
+
+
+def _case(axes: Any, part: pd.DataFrame) -> None:
+    change = part["end"] - part["start"]
+    axes.use_sticky_edges = False
+    axes.barh(range(len(part)), change, left=part["start"], color=np.where(change > 0, "C1", "C0"))
+    axes.axvline(part["start"].iloc[0], color="grey", linestyle="--", linewidth=0.8)
+    axes.axvline(part["end"].iloc[-1], color="black", linewidth=0.8)
+    axes.set_yticks(range(len(part)), part["step"], parse_math=False)
+    axes.invert_yaxis()
+    axes.set_xlabel("From the baseline (dashed) to this row's effect (solid)")

@@ -1,0 +1,40 @@
+"""Checks of the arguments that studies share, and the seeds of their parts."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterable
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+
+from ..errors import InputError, require_choice
+
+
+def checked_count(argument: str, value: Any, least: int = 1) -> int:
+    """Return a whole number that is at least `least`."""
+    if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < least:
+        raise InputError(f"`{argument}` must be a whole number of at least {least}, not {value!r}.")
+    return int(value)
+
+
+def several(argument: str, values: Any) -> tuple:
+    """Return one or several values as a tuple, in their order and each once."""
+    single = isinstance(values, str) or not isinstance(values, Iterable)
+    found = (values,) if single else tuple(dict.fromkeys(values))
+    if not found:
+        raise InputError(f"`{argument}` is empty. Give at least one value.")
+    return found
+
+
+def several_of(argument: str, values: Any, choices: Collection[str]) -> tuple[str, ...]:
+    """Return one or several of `choices`."""
+    found = several(argument, values)
+    for value in found:
+        require_choice(argument, value, choices)
+    return found
+
+
+def child_seed(seed: int, *numbers: int) -> int:
+    """Derive the seed of a part from its numbers alone. It fits in R's integers."""
+    return int(np.random.SeedSequence(seed, spawn_key=numbers).generate_state(1)[0] >> 1)

@@ -1,0 +1,164 @@
+"""Inverse probability weighting and regression adjustment, on main-effects models.
+
+Their standard errors come from a bootstrap of rows, or clusters, that refits every model. They
+measure noise, and not the bias of a wrong model.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import replace
+
+import numpy as np
+from scipy.special import expit
+
+from ..arrays import Array
+from ..crossfit.design import clipped
+from ..errors import rows
+from ..inputs.sample import Sample
+from ..outcomes import Binary, Observed, Outcome, Prediction, Survival
+from ..scores.hazards import risk_set_sums
+from .problem import Estimate, Estimates, Problem
+
+REPLICATES = 200
+_RIDGE, _LONGEST_STEP, _TOLERANCE, _MOST_STEPS = 1e-6, 3.0, 1e-4, 30
+
+
+def ipw(problem: Problem) -> Estimates:
+    """Compare the arms' means, or Kaplan-Meier areas, under normalised logistic weights."""
+    sample, x = problem.sample, _with_intercept(problem)
+    if refusal := _too_wide(problem, x):
+        return refusal
+    by_arm = np.hstack(_by_arm(x, sample.treated))
+
+    def propensity(weights: Array) -> Array:
+        return _logistic(x, sample.treated, weights)
+
+    def effects(weights: Array) -> list[float]:
+        chance = clipped(propensity(weights)) if sample.propensity is None else sample.propensity
+        balanced = weights / np.where(sample.treated == 1, chance, 1 - chance)
+        found = []
+        for outcome, observed in zip(problem.outcomes, sample.observed, strict=True):
+            known, each = observed.present, balanced
+            if not known.all():
+                each = balanced / clipped(_logistic(by_arm, known, weights), above=False)
+            arms = [known & (sample.treated == side) for side in (0, 1)]
+            control, treated = (_mean(outcome, observed.take(arm), each[arm]) for arm in arms)
+            found.append(treated - control)
+        return found
+
+    raw = propensity(sample.weights)
+    moved = int(np.sum(raw != clipped(raw))) if sample.propensity is None else 0
+    found = {}
+    for outcome, estimate in zip(problem.outcomes, _bootstrap(effects, problem), strict=True):
+        notes = [f"The propensity of {rows(moved)} was clipped."] * bool(moved)
+        if isinstance(outcome, Survival):
+            notes.append("Assumes that censoring does not depend on the covariates.")
+        found[outcome.name, "response"] = replace(estimate, note=" ".join(notes))
+    return found
+
+
+def regression(problem: Problem) -> Estimates:
+    """Average the effects of a linear, logistic, log-linear or Cox model with slopes by arm."""
+    sample, x = problem.sample, _with_intercept(problem)
+    if refusal := _too_wide(problem, x):
+        return refusal
+    design = np.hstack(_by_arm(x, sample.treated))
+
+    def individual(weights: Array) -> dict[tuple[str, str], Array]:
+        found = {}
+        for outcome, observed in zip(problem.outcomes, sample.observed, strict=True):
+            prediction = Prediction(x @ glm(outcome, observed, design, weights).reshape(2, -1).T)
+            if isinstance(outcome, Survival):
+                fitted = outcome.calibrate(observed, replace(sample, weights=weights), prediction)
+            else:
+                fitted = outcome
+            found[outcome.name, "response"] = np.diff(fitted.mean(prediction))[:, 0]
+            found[outcome.name, "link"] = np.diff(prediction.link)[:, 0]
+        return found
+
+    def effects(weights: Array) -> list[float]:
+        return [np.average(cate, weights=weights) for cate in individual(weights).values()]
+
+    pairs = zip(individual(sample.weights).items(), _bootstrap(effects, problem), strict=True)
+    return {key: replace(estimate, cate=cate) for (key, cate), estimate in pairs}
+
+
+def glm(outcome: Outcome, observed: Observed, design: Array, weights: Array) -> Array:
+    """Return the coefficients of an outcome's link, by Newton steps on its own likelihood.
+
+    One routine serves every type with weights, which the Cox models of statsmodels lack. The
+    design must span a constant. A trace of ridge settles collinear and separated columns.
+    """
+    used = observed.present & (weights > 0)
+    observed, design, weights = observed.take(used), design[used], weights[used]
+    target = outcome.target(observed)
+    ridge = _RIDGE * np.eye(design.shape[1])
+    constant = np.linalg.solve(design.T @ design + ridge, design.sum(axis=0))
+    start = coefficients = (target.shift + target.start) * constant
+    for _ in range(_MOST_STEPS):
+        slope, curvature = outcome.working(observed, design @ coefficients, weights)
+        step = np.linalg.solve(
+            design.T @ (design * (weights * curvature)[:, None]) + ridge,
+            design.T @ (weights * slope) - _RIDGE * (coefficients - start),
+        )
+        length = np.abs(design @ step).max() / target.scale
+        coefficients = coefficients + step * _LONGEST_STEP / max(length, _LONGEST_STEP)
+        if length < _TOLERANCE:
+            break
+    return coefficients
+
+
+def _logistic(design: Array, flags: Array, weights: Array) -> Array:
+    observed = Observed(flags * 1.0, np.ones(len(flags)))
+    return expit(design @ glm(Binary("flag"), observed, design, weights))
+
+
+def _mean(outcome: Outcome, observed: Observed, weights: Array) -> float:
+    if not isinstance(outcome, Survival):
+        return weights @ (observed.value / observed.extra) / weights.sum()
+    assert outcome.horizon is not None
+    moment, at_risk = risk_set_sums(observed.value, weights)
+    hazard = np.bincount(moment, weights * observed.extra) / np.maximum(at_risk, 1e-300)
+    edges = np.minimum(np.concatenate([[0], np.unique(observed.value), [np.inf]]), outcome.horizon)
+    return np.diff(edges) @ np.append(1, np.cumprod(1 - hazard))
+
+
+def _with_intercept(problem: Problem) -> Array:
+    return np.column_stack([np.ones(len(problem.sample)), problem.columns()])
+
+
+def _by_arm(x: Array, treated: Array) -> list[Array]:
+    return [x * (treated == side)[:, None] for side in (0, 1)]
+
+
+def _too_wide(problem: Problem, x: Array) -> Estimates:
+    sample = problem.sample
+    fewest = min(
+        np.bincount(sample.treated[observed.present & (sample.weights > 0)]).min()
+        for observed in sample.observed
+    )
+    if 2 * x.shape[1] <= fewest:
+        return {}
+    note = f"Cannot fit {x.shape[1]} coefficients to an arm of {rows(fewest)}."
+    return {(outcome.name, "response"): Estimate(note=note) for outcome in problem.outcomes}
+
+
+def _bootstrap(effects: Callable[[Array], list[float]], problem: Problem) -> list[Estimate]:
+    rng, sample = np.random.default_rng(problem.seed), problem.sample
+    again = np.array([effects(_resampled(sample, rng)) for _ in range(REPLICATES)])
+    return [
+        Estimate(float(estimate), float(error), interval="bootstrap with refits")
+        for estimate, error in zip(effects(sample.weights), again.std(axis=0, ddof=1), strict=True)
+    ]
+
+
+def _resampled(sample: Sample, rng: np.random.Generator) -> Array:
+    """Draw the weights of a resample in which both arms have every outcome."""
+    units = np.arange(len(sample)) if sample.clusters is None else sample.clusters
+    count = units.max() + 1
+    while True:
+        weights = sample.weights * np.bincount(rng.integers(count, size=count), None, count)[units]
+        totals = [np.bincount(sample.treated, weights * each.present) for each in sample.observed]
+        if np.all(totals):
+            return weights

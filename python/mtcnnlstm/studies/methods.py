@@ -1,0 +1,169 @@
+"""The estimators by name, and their answers as rows of one table."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from numbers import Real
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy.special import ndtri
+from threadpoolctl import threadpool_limits
+
+from ..control import Control
+from ..crossfit.presets import MODELS, PRESETS
+from ..errors import FitError, InputError, warn
+from ..inputs.roles import as_covariates, double_role, refuse_double_roles
+from ..inputs.sample import Sample, read_sample
+from ..outcomes import Continuous, Outcome, Survival
+from ..progress import Report
+from . import classical, from_r, networks
+from .arguments import several, several_of
+from .problem import SCALES, Estimate, Estimator, Problem
+from .tarnet import tarnet
+
+IN_PYTHON: dict[str, Estimator] = {
+    **{model: partial(networks.cross_fitted, model) for model in MODELS},
+    **{f"published_{model}": partial(networks.as_published, model) for model in PRESETS},
+    "ipw": classical.ipw,
+    "regression": classical.regression,
+    "tarnet": tarnet,
+}
+IN_R: dict[str, Estimator] = {
+    "grf": partial(from_r.peer, "grf"),
+    "bart": partial(from_r.peer, "bart"),
+    "published_grf": from_r.published_forest,
+}
+
+
+@dataclass(frozen=True)
+class Methods:
+    """Which estimators to run, and how."""
+
+    names: tuple[str, ...]
+    scales: tuple[str, ...]
+    control: Control
+    level: float
+
+    @classmethod
+    def checked(
+        cls,
+        names: Any,
+        scale: Any,
+        control: Control | None,
+        level: Any,
+        outcomes: Sequence[Outcome],
+    ) -> Methods:
+        """Check the user's arguments."""
+        from ..fitting import checked_control
+
+        names = several("methods", names)
+        if not from_r.FUNCTIONS and (absent := [name for name in names if name in IN_R]):
+            raise InputError(f"The method '{absent[0]}' is an R package. Ask for it from R.")
+        if not isinstance(level, Real) or not 0 < float(level) < 1:
+            raise InputError(f"`level` must lie between 0 and 1, such as 0.95, not {level!r}.")
+        return cls(
+            several_of("methods", names, IN_PYTHON | IN_R if from_r.FUNCTIONS else IN_PYTHON),
+            several_of("scale", scale, SCALES),
+            checked_control(control, outcomes),
+            float(level),
+        )
+
+    @property
+    def all_published(self) -> bool:
+        """Whether the methods only reproduce the papers, and so claim no causal effect."""
+        return all(name.startswith("published_") for name in self.names)
+
+    def settings(self) -> dict[str, Any]:
+        """Return all that the results depend on."""
+        from .. import __version__
+
+        return {
+            "version": __version__,
+            "methods": self.names,
+            "scale": self.scales,
+            "level": self.level,
+            "control": vars(replace(self.control, threads=None)),
+        }
+
+    def read(
+        self,
+        data: pd.DataFrame,
+        outcomes: Sequence[Outcome],
+        treatment: str,
+        covariates: Any,
+        treated: object = None,
+        **roles: str | None,
+    ) -> Sample:
+        """Read and check a study."""
+        covariates = as_covariates(covariates)
+        if self.all_published and (fault := double_role(outcomes, treatment, covariates)):
+            warn(f"{fault} The design is circular, so the results have no causal meaning.")
+        else:
+            refuse_double_roles(outcomes, treatment, covariates, **roles)
+        return read_sample(data, outcomes, treatment, covariates, treated, **roles)
+
+    def prepared(self, outcomes: Sequence[Outcome], sample: Sample) -> tuple[Outcome, ...]:
+        """Check that the effects can be estimated, and settle the horizons."""
+        return tuple(
+            outcome.until(outcome.horizon, observed, sample)
+            if self.all_published and isinstance(outcome, Survival)
+            else outcome.prepare(observed, sample)
+            for outcome, observed in zip(outcomes, sample.observed, strict=True)
+        )
+
+    def run(
+        self,
+        sample: Sample,
+        outcomes: tuple[Outcome, ...],
+        seed: int,
+        report: Report = lambda share: None,
+    ) -> Iterator[tuple[dict[str, Any], Estimate]]:
+        """Yield a row for each method, outcome and scale. A method that fails says why in it."""
+        for number, name in enumerate(self.names):
+            try:
+                prepared = self.prepared(outcomes, sample)
+                problem = Problem(sample, prepared, self.control, self.level, seed)
+                with threadpool_limits(1, "blas"):
+                    found = (IN_PYTHON | IN_R)[name](problem)
+            except (InputError, FitError) as error:
+                found = {(each.name, "response"): Estimate(note=str(error)) for each in outcomes}
+            for outcome in outcomes:
+                response = found[outcome.name, "response"]
+                link = found.get((outcome.name, "link"))
+                if isinstance(outcome, Continuous) or np.isnan(response.estimate):
+                    link = response
+                link = link or Estimate(note="Cannot estimate effects on the link scale.")
+                for scale in self.scales:
+                    estimate = link if scale == "link" else response
+                    yield self._row(name, outcome, scale, estimate, sample), estimate
+            report((number + 1) / len(self.names))
+
+    def _row(
+        self, method: str, outcome: Outcome, scale: str, estimate: Estimate, sample: Sample
+    ) -> dict[str, Any]:
+        half = ndtri((1 + self.level) / 2) * estimate.std_error
+        low, high = estimate.limits or (estimate.estimate - half, estimate.estimate + half)
+        mean, spread, count = np.nan, np.nan, 0
+        if estimate.cate is not None:
+            counted = ~np.isnan(estimate.cate) & (sample.weights > 0)
+            cate, weights, count = estimate.cate[counted], sample.weights[counted], counted.sum()
+            mean, spread = np.average(cate, weights=weights), np.cov(cate, aweights=weights) ** 0.5
+        return {
+            "method": method,
+            "outcome": outcome.name,
+            "scale": scale,
+            "estimand": outcome.link_name if scale == "link" else outcome.estimand,
+            "estimate": float(estimate.estimate),
+            "std_error": float(estimate.std_error),
+            "conf_low": float(low),
+            "conf_high": float(high),
+            "interval": estimate.interval,
+            "cate_mean": float(mean),
+            "cate_sd": float(spread),
+            "cate_n": int(count),
+            "note": estimate.note,
+        }

@@ -1,0 +1,88 @@
+"""The package's own models as estimators: cross-fitted, or a single fit as published."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from ..arrays import Array
+from ..effects.clipping import clipping_notes
+from ..effects.individual import individual_effects
+from ..errors import InputError
+from ..outcomes import Binary, Count, Outcome, Survival
+from ..published.fitting import fit_published
+from ..published.summaries import summarize_effects
+from .problem import SCALES, Estimate, Estimates, Problem, plug_in
+
+
+def cross_fitted(model: str, problem: Problem) -> Estimates:
+    """Return what `fit_mtcnnlstm`, `ate` and `cate` give."""
+    from ..fitting import fit_sample
+
+    fit = fit_sample(problem.sample, problem.outcomes, model, problem.control, problem.seed)
+    response, link = (individual_effects(fit, fit.training_predictions(), each) for each in SCALES)
+    note, found = " ".join(clipping_notes(fit)), {}
+    for row in fit.ate(level=problem.level).itertuples():
+        name, limits = row.outcome, (row.conf_low, row.conf_high)
+        found[name, "response"] = Estimate(
+            row.estimate, row.std_error, limits, "doubly robust", response[name], note
+        )
+        found[name, "link"] = plug_in(link[name], problem.sample.weights)
+    return found
+
+
+def as_published(model: str, problem: Problem) -> Estimates:
+    """Train on the paper's split, and bootstrap the test rows' predictions as it does."""
+    refuse_weights(problem)
+    data, outcomes, covariates = _table(problem)
+    options = {"seed": problem.seed, "control": problem.control, "progress": False}
+    fit = fit_published(data, outcomes, "(treatment)", covariates, model=model, **options)  # type: ignore[arg-type]
+    tested = ~fit.training | fit.training.all()
+    method = "percentile" if model == "functional" else "normal"
+    return {
+        (name, scale): papers_interval(np.where(tested, cate, np.nan), method, problem)
+        for scale in SCALES
+        for name, cate in individual_effects(fit, fit.training_predictions(), scale).items()
+    }
+
+
+def refuse_weights(problem: Problem) -> None:
+    """Refuse a sample that the papers' procedure would misrepresent."""
+    if "weights" in problem.sample.roles:
+        raise InputError("The published procedure cannot use weights.")
+
+
+def papers_interval(cate: Array, method: str, problem: Problem) -> Estimate:
+    """Bootstrap the predicted effects that are not NaN."""
+    effects = pd.DataFrame({"effect": cate}).dropna()
+    row = summarize_effects(effects, method=method, level=problem.level, seed=problem.seed).iloc[0]
+    return Estimate(
+        row["mean"],
+        row["resampling_se"],
+        (row["low"], row["high"]),
+        "resampled predictions",
+        cate,
+        "The papers' interval. It holds the model fixed, so it is not valid for the effect.",
+    )
+
+
+def _table(problem: Problem) -> tuple[pd.DataFrame, list[Outcome], list]:
+    """Write the sample as a table, in which each role of a circular design has its own column."""
+    sample, outcomes = problem.sample, []
+    data = {"(treatment)": sample.treated}
+    for outcome, observed in zip(problem.outcomes, sample.observed, strict=True):
+        data[outcome.name] = observed.value
+        if isinstance(outcome, Survival):
+            data[outcome.event] = observed.extra
+        elif isinstance(outcome, Count) and outcome.exposure:
+            data[outcome.exposure] = observed.extra
+        outcomes.append(Binary(outcome.name) if isinstance(outcome, Binary) else outcome)
+    columns = tuple(
+        replace(item, name=f"{item.name} (covariate)") if item.name in data else item
+        for item in sample.covariates.columns
+    )
+    frame = replace(sample.covariates, columns=columns).frame()
+    covariates = [item.trajectory or item.name for item in columns]
+    return pd.concat([frame, pd.DataFrame(data)], axis=1), outcomes, covariates
