@@ -10,9 +10,10 @@ from ..outcomes.base import ARMS
 from ..progress import Progress
 from ..state import CrossFit
 from .bootstrap import bootstrapped
-from .comparison import Comparison
+from .comparison import compare
 from .intervals import interval_table, require_level
-from .question import Names, Question, measures
+from .options import Names, measures
+from .question import Question
 
 
 def ate(
@@ -76,12 +77,9 @@ def ate(
     ['mean', 'any', 'hazard_ratio']
     """
     require_level(level)
-    if not isinstance(simultaneous, bool | np.bool_):
-        raise InputError(f"`simultaneous` must be true or false, not {simultaneous!r}.")
     if bootstrap is None and (draws is not None or seed is not None):
         raise InputError('`draws` and `seed` go with bootstrap="scores" or bootstrap="refit".')
-    asked = measures(fit, outcomes, estimand, horizon, hazards=True)
-    comparison = Comparison.of(fit, Question.ask(fit, asked, target, by, data), contrast)
+    comparison = compare(fit, target, contrast, estimand, horizon, outcomes, by, data)
     found = comparison.estimates
     if bootstrap is not None:
         found = bootstrapped(fit, comparison, bootstrap, draws, seed, progress)

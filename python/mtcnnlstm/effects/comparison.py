@@ -12,7 +12,8 @@ from ..errors import InputError, listing, require_choice, warn
 from ..state import CrossFit
 from .influence import Estimates
 from .means import contrasted, on_scale
-from .question import HAZARD_RATIO, Question
+from .options import HAZARD_RATIO, Names, measures
+from .question import Question
 
 CONTRASTS = ("difference", "ratio")
 # Standard errors by which the mean of an outcome that can be negative must exceed zero.
@@ -59,6 +60,21 @@ class Comparison:
         if not _defined(means, self.ratio, self.hazard).all():
             return None
         return np.diff(on_scale(means, self.ratio, self.hazard)[0])[:, 0]
+
+
+def compare(
+    fit: CrossFit,
+    target: str,
+    contrast: str,
+    estimand: Names,
+    horizon: float | None,
+    outcomes: Names,
+    by: str | None,
+    data: pd.DataFrame | None,
+) -> Comparison:
+    """Compare the arms as the options of `ate` ask."""
+    asked = measures(fit, outcomes, estimand, horizon, hazards=True)
+    return Comparison.of(fit, Question.ask(fit, asked, target, by, data), contrast)
 
 
 def _defined(means: Array, ratio: Array, hazard: Array) -> Array:

@@ -55,13 +55,17 @@ def corrected_totals(influence: Array, weights: Array, clusters: Array | None) -
     return totals(influence, clusters) * np.sqrt(units / max(units - 1, 1))
 
 
+def effective_size(weights: Array) -> float:
+    """Return Kish's number of equally weighted rows that would be as precise."""
+    return float(weights.sum() ** 2 / (weights @ weights))
+
+
 def degrees_of_freedom(reach: Array, clusters: Array | None) -> float:
     """Return Satterthwaite's count of the clusters that carry a variance, less one.
 
     `reach` is the weight of each row's residual in the estimate. Equal clusters give G - 1.
     """
-    variances = totals(reach**2, clusters)
-    return max(float(variances.sum() ** 2 / (variances @ variances)) - 1, 1.0)
+    return max(effective_size(totals(reach**2, clusters)) - 1, 1.0)
 
 
 def weighted_means(values: Array, weights: Array, clusters: Array | None) -> Estimates:

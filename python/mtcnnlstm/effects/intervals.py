@@ -30,15 +30,9 @@ def interval_table(
 
     A `logged` estimate is reported exponentiated, with the delta method's standard error.
     """
-    require_level(level)
     value, error = found.value, found.error
-    if not np.isfinite([value, error]).all():
-        raise FitError("An estimate is not finite. Look for extreme outcomes or weights.")
-    statistic = np.divide(np.abs(value), error, np.where(value == 0, 0, np.inf), where=error > 0)
-    p_value, alpha = 2 * stdtr(found.df, -statistic), 1 - level
-    if simultaneous:
-        p_value, alpha = _adjusted(found, p_value, alpha)
-    half = stdtrit(found.df, 1 - alpha / 2) * error
+    p_value, critical = tests(found, level, simultaneous)
+    half = critical * error
     columns = np.array([value, value - half, value + half])
     estimate, low, high = np.exp(columns, out=columns, where=logged)
     return pd.DataFrame(
@@ -50,6 +44,21 @@ def interval_table(
             "p_value": p_value,
         }
     )
+
+
+def tests(found: Estimates, level: float, simultaneous: bool = False) -> tuple[Array, Array]:
+    """Return two-sided p-values, and the critical values of intervals."""
+    require_level(level)
+    if not isinstance(simultaneous, bool | np.bool_):
+        raise InputError(f"`simultaneous` must be true or false, not {simultaneous!r}.")
+    value, error = found.value, found.error
+    if not np.isfinite([value, error]).all():
+        raise FitError("An estimate is not finite. Look for extreme outcomes or weights.")
+    statistic = np.divide(np.abs(value), error, np.where(value == 0, 0, np.inf), where=error > 0)
+    p_value, alpha = 2 * stdtr(found.df, -statistic), 1 - level
+    if simultaneous:
+        p_value, alpha = _adjusted(found, p_value, alpha)
+    return p_value, stdtrit(found.df, 1 - alpha / 2)
 
 
 def wald_test(found: Estimates) -> dict[str, float]:

@@ -11,78 +11,17 @@ import pandas as pd
 from ..arrays import Array
 from ..errors import InputError, listing, require_choice, warn
 from ..inputs.sample import Sample
-from ..outcomes import Outcome, Survival
-from ..scores.aipw import Scores
 from ..state import CrossFit
 from .groups import Groups, baseline_column
 from .influence import Estimates, count_units, pooled
 from .means import TARGETS, Moments
+from .options import Measure
 
-Names = str | Sequence[str] | None
-HAZARD_RATIO = "hazard_ratio"
 FEWEST_IN_GROUP = 5
 _RESERVED = (
     *("outcome", "estimand", "arm", "time", "target", "contrast", "horizon"),
-    *("estimate", "std_error", "conf_low", "conf_high", "p_value"),
+    *("estimate", "std_error", "conf_low", "conf_high", "p_value", "reference"),
 )
-
-
-@dataclass(frozen=True)
-class Measure:
-    """One outcome of a fit, by its number, with an estimand and perhaps another horizon."""
-
-    k: int
-    name: str
-    estimand: str
-    horizon: float | None = None
-
-    def scores(self, fit: CrossFit) -> list[Scores]:
-        """Return the scores in each split."""
-        estimand = "survival" if self.estimand == HAZARD_RATIO else self.estimand
-        return fit.scores(self.k, estimand, self.horizon)
-
-
-def as_names(argument: str, names: Names) -> list[str]:
-    """Accept one name or several."""
-    if names is None:
-        return []
-    found = list(names) if pd.api.types.is_list_like(names) else [names]
-    if not found or not all(isinstance(name, str) for name in found):
-        raise InputError(f"`{argument}` must be one or more names, not {names!r}.")
-    return list(dict.fromkeys(map(str, found)))
-
-
-def measures(
-    fit: CrossFit,
-    outcomes: Names = None,
-    estimand: Names = None,
-    horizon: float | None = None,
-    *,
-    hazards: bool = False,
-) -> list[Measure]:
-    """Give `estimand` and `horizon` to the outcomes that have them; the rest keep their own."""
-    chosen = [fit.position(name) for name in as_names("outcomes", outcomes) or fit.names]
-    timed = [k for k in chosen if isinstance(fit.outcomes[k], Survival)]
-    offered = {k: _estimands(fit.outcomes[k], hazards) for k in chosen}
-    wanted = as_names("estimand", estimand)
-    for name in wanted:
-        require_choice("estimand", name, dict.fromkeys(sum(offered.values(), ())))
-    if horizon is not None and not timed:
-        raise InputError("`horizon` applies to a censored time, and there is none. Leave it out.")
-    found = []
-    for k in chosen:
-        mine = [name for name in wanted if name in offered[k]] or [offered[k][0]]
-        if len(mine) > 1:
-            raise InputError(
-                f"The estimands {listing(mine)} both apply to '{fit.names[k]}'. Ask for them in "
-                "separate calls."
-            )
-        found.append(Measure(k, fit.names[k], mine[0], horizon if k in timed else None))
-    return found
-
-
-def _estimands(outcome: Outcome, hazards: bool) -> tuple[str, ...]:
-    return outcome.estimands + (HAZARD_RATIO,) * (hazards and isinstance(outcome, Survival))
 
 
 @dataclass(frozen=True)

@@ -1,16 +1,25 @@
-"""The summary of a fit."""
+"""The summary of a fit, laid out as a results section."""
 
 from __future__ import annotations
 
+import textwrap
+from collections.abc import Iterator
 from dataclasses import dataclass
 
+import numpy as np
 import pandas as pd
 
-from ..effects.average import ate
+from ..checks.verdicts import checks
+from ..effects.average import arm_means, ate
 from ..effects.clipping import clipping_notes
+from ..effects.influence import count_units
+from ..effects.joint import joint_test
+from ..errors import rows
+from ..outcomes import Binary, Count, Survival
 from ..state import CrossFit
 from .description import describe
-from .tables import metrics
+
+_WIDTH = 80
 
 
 def as_text(body: str | pd.DataFrame) -> str:
@@ -30,12 +39,92 @@ class Summary:
         return "\n\n".join(f"{title}\n{as_text(body)}" for title, body in self.sections)
 
 
-def summary(fit: CrossFit) -> Summary:
-    """Summarise the study, the effects and the fit."""
+def summary(fit: CrossFit, *, level: float = 0.95) -> Summary:
+    """Say who was analysed, what was compared, what was found, and which checks failed.
+
+    Examples
+    --------
+    >>> [title for title, _ in fit.summary().sections]
+    ['Study', 'Method', 'Average effects', 'Results', 'Checks']
+    """
+    effects = ate(fit, level=level)
     return Summary(
         [
-            ("Study", "\n".join(describe(fit) + clipping_notes(fit))),
-            ("Average effects", ate(fit)),
-            ("Held-out fit", metrics(fit)),
+            ("Study", _wrapped(describe(fit), "  ")),
+            ("Method", _wrapped([" ".join(_method(fit))])),
+            ("Average effects", effects),
+            ("Results", _wrapped(list(_results(fit, effects, level)), "  ")),
+            ("Checks", _wrapped(_checks(fit), "  ")),
         ]
     )
+
+
+def _wrapped(lines: list[str], indent: str = "") -> str:
+    wrapper = textwrap.TextWrapper(
+        _WIDTH, subsequent_indent=indent, break_long_words=False, break_on_hyphens=False
+    )
+    return "\n".join(map(wrapper.fill, lines))
+
+
+def _method(fit: CrossFit) -> Iterator[str]:
+    sample, control = fit.sample, fit.control
+    yield (
+        "Effects are treated minus control, averaged over all rows. They are doubly robust "
+        f"estimates, cross-fitted in {control.folds} folds."
+    )
+    if control.repeats > 1:
+        yield f"Intervals include the spread between {control.repeats} splits into folds."
+    if sample.clusters is not None:
+        yield f"Errors allow for {count_units(sample.weights > 0, sample.clusters):,} clusters."
+    if not all(observed.present.all() for observed in sample.observed):
+        yield "Missing outcomes are corrected for by a model of who responds."
+    if sample.propensity is None:
+        yield "The effects are causal only if the covariates hold every confounder."
+    if any(isinstance(outcome, Survival) for outcome in fit.outcomes):
+        yield "Censoring is taken as independent, given the arm and the covariates."
+
+
+def _results(fit: CrossFit, effects: pd.DataFrame, level: float) -> Iterator[str]:
+    means = arm_means(fit)["estimate"].to_numpy().reshape(-1, 2)
+    for k, row in enumerate(effects.itertuples()):
+        # Two significant digits of the standard error are as many as the data support.
+        digits = int(np.clip(1 - np.floor(np.log10(row.std_error or 1)), 0, 12))
+        control, treated, effect, low, high = (
+            f"{value:,.{digits}f}"
+            for value in (*means[k], row.estimate, row.conf_low, row.conf_high)
+        )
+        yield (
+            f"{_quantity(fit, k)} was {treated} under treatment and {control} under control: a "
+            f"difference of {effect} ({level * 100:g}% interval {low} to {high}; {_p(row.p_value)})."
+        )
+    if len(effects) > 1:
+        yield f"Test of no effect on any outcome: {_p(joint_test(fit)['p_value'].iloc[0])}."
+
+
+def _quantity(fit: CrossFit, k: int) -> str:
+    outcome = fit.outcomes[k]
+    observed = fit.sample.observed[k]
+    if isinstance(outcome, Survival):
+        events = int(np.sum(observed.extra * (observed.value <= outcome.horizon)))
+        return (
+            f"The restricted mean of '{outcome.name}' up to {outcome.horizon:g} ({events:,} events)"
+        )
+    if isinstance(outcome, Binary):
+        return f"The risk of '{outcome.name}' (seen in {rows(int(np.nansum(observed.value)))})"
+    if isinstance(outcome, Count) and outcome.exposure:
+        return f"The rate of '{outcome.name}' per unit of '{outcome.exposure}'"
+    return f"The mean of '{outcome.name}'"
+
+
+def _p(value: float) -> str:
+    return "p < 0.001" if value < 0.001 else f"p = {value:.2g}"
+
+
+def _checks(fit: CrossFit) -> list[str]:
+    table = checks(fit)
+    failed = table[~table["passed"]]
+    lines = [f"Failed ({row.check}): {row.advice}" for row in failed.itertuples()]
+    lines += clipping_notes(fit)
+    if passed := [name for name in table["check"].unique() if name not in set(failed["check"])]:
+        lines.append(f"Passed: {', '.join(passed)}.")
+    return lines

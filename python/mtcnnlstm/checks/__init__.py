@@ -1,0 +1,1 @@
+"""Checks of the assumptions and the models behind an estimate."""

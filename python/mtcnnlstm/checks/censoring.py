@@ -1,0 +1,56 @@
+"""Whether follow-up supports the horizon."""
+
+from __future__ import annotations
+
+import numpy as np
+import pandas as pd
+
+from ..effects.options import Names, outcomes_of_type
+from ..outcomes import Survival
+from ..outcomes.base import ARMS
+from ..scores.censored import uncensored_at
+from ..state import CrossFit
+
+RARELY_FOLLOWED = 0.05
+
+
+def censoring_support(
+    fit: CrossFit, *, horizon: float | None = None, outcomes: Names = None
+) -> pd.DataFrame:
+    """Count, in each arm, the events by the horizon, the rows censored before it, and the rest.
+
+    `uncensored_min` and `uncensored_median` describe the modelled chance of staying uncensored
+    until the horizon, and `rarely_followed` is the share of rows for which it is below 0.05.
+
+    Examples
+    --------
+    >>> support = fit.censoring_support()
+    >>> int(support[["events", "censored", "followed"]].to_numpy().sum())
+    500
+    """
+    sample, found = fit.sample, []
+    for k, outcome in outcomes_of_type(fit, Survival, outcomes):
+        observed = sample.observed[k]
+        end = outcome.until(
+            outcome.horizon if horizon is None else horizon, observed, sample
+        ).horizon
+        assert end is not None
+        chance = np.mean(
+            [uncensored_at(observed, sample, n, end) for n in fit.nuisances(k)], axis=0
+        )
+        ended = (observed.extra == 1) & (observed.value <= end)
+        for side, arm in enumerate(ARMS):
+            mine = observed.present & (sample.treated == side)
+            row = {
+                "outcome": outcome.name,
+                "arm": arm,
+                "horizon": end,
+                "events": int(np.sum(mine & ended)),
+                "censored": int(np.sum(mine & ~ended & (observed.value < end))),
+                "followed": int(np.sum(mine & ~ended & (observed.value >= end))),
+                "uncensored_min": chance[mine].min(),
+                "uncensored_median": np.median(chance[mine]),
+                "rarely_followed": np.mean(chance[mine] < RARELY_FOLLOWED),
+            }
+            found.append(row)
+    return pd.DataFrame(found)

@@ -1,0 +1,64 @@
+"""Inference across outcomes."""
+
+from __future__ import annotations
+
+import numpy as np
+import pandas as pd
+
+from ..state import CrossFit
+from .comparison import compare
+from .intervals import wald_test
+from .options import Names
+
+
+def vcov(
+    fit: CrossFit,
+    *,
+    target: str = "all",
+    contrast: str = "difference",
+    estimand: Names = None,
+    horizon: float | None = None,
+    by: str | None = None,
+    outcomes: Names = None,
+    data: pd.DataFrame | None = None,
+) -> pd.DataFrame:
+    """Return the covariance of the estimates that `ate` gives with the same options.
+
+    Rows and columns are named by outcome, or as "outcome: group".
+
+    Examples
+    --------
+    >>> fit.vcov().shape
+    (3, 3)
+    """
+    comparison = compare(fit, target, contrast, estimand, horizon, outcomes, by, data)
+    found, cells = comparison.estimates, comparison.cells
+    slope = np.exp(found.value * comparison.ratio)
+    names = list(cells["outcome"])
+    if by is not None:
+        names = [f"{name}: {group}" for name, group in zip(names, cells[by], strict=True)]
+    return pd.DataFrame(found.covariance * np.outer(slope, slope), names, names)
+
+
+def joint_test(
+    fit: CrossFit,
+    *,
+    target: str = "all",
+    contrast: str = "difference",
+    estimand: Names = None,
+    horizon: float | None = None,
+    by: str | None = None,
+    outcomes: Names = None,
+    data: pd.DataFrame | None = None,
+) -> pd.DataFrame:
+    """Test that there is no average effect on any outcome: Wald's statistic, df, p_value.
+
+    The options are those of `ate`. With `by`, the hypothesis is no effect in any group.
+
+    Examples
+    --------
+    >>> int(fit.joint_test()["df"].iloc[0])
+    3
+    """
+    comparison = compare(fit, target, contrast, estimand, horizon, outcomes, by, data)
+    return pd.DataFrame([wald_test(comparison.estimates)])

@@ -1,0 +1,112 @@
+"""Options that results share: which outcomes, and which estimand of each."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import TypeVar
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+
+from ..arrays import Array
+from ..errors import InputError, listing, require_choice
+from ..outcomes import Outcome, Survival
+from ..scores.aipw import Scores
+from ..state import CrossFit
+
+Names = str | Sequence[str] | None
+Kind = TypeVar("Kind", bound=Outcome)
+HAZARD_RATIO = "hazard_ratio"
+
+
+@dataclass(frozen=True)
+class Measure:
+    """One outcome of a fit, by its number, with an estimand and perhaps another horizon."""
+
+    k: int
+    name: str
+    estimand: str
+    horizon: float | None = None
+
+    def scores(self, fit: CrossFit) -> list[Scores]:
+        """Return the scores in each split."""
+        estimand = "survival" if self.estimand == HAZARD_RATIO else self.estimand
+        return fit.scores(self.k, estimand, self.horizon)
+
+    def labelled(self, table: pd.DataFrame) -> pd.DataFrame:
+        """Put the outcome, the estimand and any other horizon in front of a result."""
+        labels: dict[str, object] = {"outcome": self.name, "estimand": self.estimand}
+        if self.horizon is not None:
+            labels["horizon"] = float(self.horizon)
+        return pd.DataFrame(labels, index=table.index).join(table)
+
+
+def as_names(argument: str, names: Names) -> list[str]:
+    """Accept one name or several."""
+    if names is None:
+        return []
+    found = list(names) if pd.api.types.is_list_like(names) else [names]
+    if not found or not all(isinstance(name, str) for name in found):
+        raise InputError(f"`{argument}` must be one or more names, not {names!r}.")
+    return list(dict.fromkeys(map(str, found)))
+
+
+def as_numbers(argument: str, values: ArrayLike) -> Array:
+    """Accept one finite number or several."""
+    found = np.ravel(values)
+    if found.dtype.kind not in "iuf" or not len(found) or not np.isfinite(found).all():
+        raise InputError(f"`{argument}` must be one or more numbers, not {values!r}.")
+    return found.astype(float)
+
+
+def outcomes_of_type(fit: CrossFit, kind: type[Kind], outcomes: Names) -> list[tuple[int, Kind]]:
+    """Number the outcomes of one type among those named."""
+    chosen = [fit.position(name) for name in as_names("outcomes", outcomes) or fit.names]
+    found = [(k, outcome) for k in chosen if isinstance(outcome := fit.outcomes[k], kind)]
+    if not found:
+        raise InputError(
+            f"This needs a {kind.__name__.lower()} outcome, and there is none among "
+            f"{listing(fit.names[k] for k in chosen)}."
+        )
+    return found
+
+
+def measures(
+    fit: CrossFit,
+    outcomes: Names = None,
+    estimand: Names = None,
+    horizon: float | None = None,
+    *,
+    hazards: bool = False,
+) -> list[Measure]:
+    """Give `estimand` and `horizon` to the outcomes that have them; the rest keep their own."""
+    chosen = [fit.position(name) for name in as_names("outcomes", outcomes) or fit.names]
+    timed = [k for k in chosen if isinstance(fit.outcomes[k], Survival)]
+    offered = {k: _estimands(fit.outcomes[k], hazards) for k in chosen}
+    wanted = as_names("estimand", estimand)
+    for name in wanted:
+        require_choice("estimand", name, dict.fromkeys(sum(offered.values(), ())))
+    if horizon is not None and not timed:
+        raise InputError("`horizon` applies to a censored time, and there is none. Leave it out.")
+    found = []
+    for k in chosen:
+        mine = [name for name in wanted if name in offered[k]] or [offered[k][0]]
+        if len(mine) > 1:
+            raise InputError(
+                f"The estimands {listing(mine)} both apply to '{fit.names[k]}'. Ask for them in "
+                "separate calls."
+            )
+        found.append(Measure(k, fit.names[k], mine[0], horizon if k in timed else None))
+    return found
+
+
+def tabulated(asked: Sequence[Measure], table: Callable[[Measure], pd.DataFrame]) -> pd.DataFrame:
+    """Stack a labelled table for each measure."""
+    parts = [measure.labelled(table(measure)) for measure in asked]
+    return pd.concat(parts, ignore_index=True)[max((part.columns for part in parts), key=len)]
+
+
+def _estimands(outcome: Outcome, hazards: bool) -> tuple[str, ...]:
+    return outcome.estimands + (HAZARD_RATIO,) * (hazards and isinstance(outcome, Survival))

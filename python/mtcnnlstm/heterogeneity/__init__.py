@@ -1,0 +1,1 @@
+"""Whether, and how, effects differ between people."""

@@ -1,0 +1,105 @@
+"""The calibration test: do held-out predicted effects track the true ones?"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from ..arrays import Array
+from ..effects.influence import Estimates, pooled
+from ..effects.intervals import interval_table
+from ..effects.options import Names, measures, tabulated
+from ..scores.aipw import Scores
+from ..state import CrossFit
+from .folds import DEPENDENCE, combined, fold_rows, one_sided, varying_effect
+from .regression import pseudo_outcome, regress
+
+
+def calibration_test(
+    fit: CrossFit,
+    *,
+    estimand: Names = None,
+    horizon: float | None = None,
+    outcomes: Names = None,
+    level: float = 0.95,
+) -> pd.DataFrame:
+    """Regress the effect on its held-out prediction, within folds.
+
+    The term "mean" is 1 if the average prediction is right. The term "differential" is 1 if the
+    differences between predictions are right, and its p-value tests that there is no
+    heterogeneity. Both p-values are against a positive coefficient. If the model predicts one
+    effect for everybody, "differential" has no estimate, and its p-value is 1.
+
+    The options are those of `ate`.
+
+    Examples
+    --------
+    >>> list(fit.calibration_test(outcomes="y2")["term"])
+    ['mean', 'differential']
+    """
+    folds, sample = [split.folds for split in fit.splits], fit.sample
+    return tabulated(
+        measures(fit, outcomes, estimand, horizon),
+        lambda each: calibration(each.scores(fit), folds, sample.weights, sample.clusters, level),
+    )
+
+
+def calibration(
+    splits: Sequence[Scores],
+    folds: Sequence[Array],
+    weights: Array,
+    clusters: Array | None = None,
+    level: float = 0.95,
+) -> pd.DataFrame:
+    """Tabulate the two coefficients from each split's scores and folds."""
+    means, slopes, p_values = zip(
+        *(_split(*pair, weights, clusters) for pair in zip(splits, folds, strict=True)), strict=True
+    )
+    table = pd.DataFrame({"term": ["mean", "differential"]})
+    terms = [[each for each in term if each is not None] for term in (means, slopes)]
+    rows = [
+        interval_table(pooled(term), level).set_axis([at]) for at, term in enumerate(terms) if term
+    ]
+    table = table.join(pd.concat(rows or [interval_table(_NOTHING, level)]))
+    table["p_value"] = [one_sided(pooled(terms[0]), 0) if terms[0] else 1.0, combined(p_values)]
+    return table
+
+
+_NOTHING = Estimates(np.empty(0), np.empty((0, 0)), np.empty(0))
+
+
+def _split(
+    scores: Scores, folds: Array, weights: Array, clusters: Array | None
+) -> tuple[Estimates | None, Estimates | None, list[float]]:
+    values, precision = pseudo_outcome(scores, "overlap")
+    precision = precision * weights
+    members = fold_rows(folds, weights, clusters)
+    # Each fold has its own intercept. A fold's mean prediction is low when its own scores are
+    # high, since only the other folds made it, and that must not count as a slope.
+    design, average, p_values = np.zeros((len(values), len(members) + 1)), 0.0, []
+    for fold, rows in enumerate(members):
+        effect = varying_effect(scores, rows)
+        average += weights[rows] @ effect / weights.sum()
+        design[rows, fold] = 1
+        if np.ptp(effect) == 0:
+            p_values.append(1.0)
+            continue
+        design[rows, -1] = effect - np.average(effect, weights=weights[rows])
+        units = None if clusters is None else clusters[rows]
+        alone = regress(design[rows][:, [fold, -1]], values[rows], precision[rows], units)
+        p_values.append(one_sided(alone, 1))
+    varies = design[:, -1].any()
+    found = regress(design if varies else design[:, :-1], values, precision, clusters)
+    mean = slope = None
+    if average != 0:
+        shares = np.zeros((1, len(found.value)))
+        shares[0, : len(members)] = weights @ design[:, :-1] / weights.sum() / average
+        mean = found.mapped(shares @ found.value, shares)
+        mean = Estimates(mean.value, mean.covariance, found.df[: len(members)].sum(keepdims=True))
+    if varies:
+        slope = found.take(np.array([len(members)]))
+        inflation = DEPENDENCE if len(members) > 1 else 1
+        slope = Estimates(slope.value, inflation * slope.covariance, slope.df)
+    return mean, slope, p_values

@@ -1,0 +1,191 @@
+"""Rank-weighted average treatment effects (RATE), and the curve that they summarise.
+
+The targeting operator characteristic (TOC) at a share q is the average effect among the q ranked
+first, less the average effect in all. AUTOC is the area under it, and Qini the area under q TOC(q).
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+
+from ..arrays import Array
+from ..effects.groups import baseline_column
+from ..effects.influence import Estimates, degrees_of_freedom, pooled
+from ..effects.intervals import interval_table
+from ..effects.options import Measure, Names, as_numbers, measures, tabulated
+from ..errors import InputError
+from ..inputs.columns import numbers, refuse_rows
+from ..scores.aipw import Scores
+from ..state import CrossFit
+from .folds import DEPENDENCE, combined, fold_rows, one_sided, varying_effect
+
+AREAS = ("autoc", "qini")
+_HALF_SAMPLES = 200
+
+
+def rate(
+    fit: CrossFit,
+    priority: str | None = None,
+    *,
+    descending: bool = True,
+    estimand: Names = None,
+    horizon: float | None = None,
+    outcomes: Names = None,
+    level: float = 0.95,
+    data: pd.DataFrame | None = None,
+) -> pd.DataFrame:
+    """Measure how well a ranking finds the people with the largest effects.
+
+    There are two terms: "autoc" stresses the top of the ranking, and "qini" all of it. The
+    p-values test that the ranking is no better than chance, as it is without heterogeneity.
+
+    Parameters
+    ----------
+    priority
+        A numeric column to rank by, made without these outcomes. By default, the held-out
+        predicted effect, ranked within each fold.
+    descending
+        Whether the largest values come first. If false the smallest do, and the test is whether
+        those rows have the most negative effects.
+    estimand, horizon, outcomes, level, data
+        As in `ate`.
+
+    Examples
+    --------
+    >>> list(fit.rate(outcomes="y2")["term"])
+    ['autoc', 'qini']
+    """
+    ranking = _ranking(fit, priority, descending, data)
+    return tabulated(
+        measures(fit, outcomes, estimand, horizon),
+        lambda one: ranking.areas(one.scores(fit), level),
+    )
+
+
+def toc(
+    fit: CrossFit,
+    priority: str | None = None,
+    *,
+    shares: ArrayLike | None = None,
+    descending: bool = True,
+    estimand: Names = None,
+    horizon: float | None = None,
+    outcomes: Names = None,
+    level: float = 0.95,
+    data: pd.DataFrame | None = None,
+) -> pd.DataFrame:
+    """Estimate the average effect among those ranked first, less the average effect in all.
+
+    `shares` are the proportions taken, by default 0.1, 0.15, ..., 1. The intervals hold one at a
+    time. The other options are those of `rate`.
+
+    Examples
+    --------
+    >>> list(fit.toc(shares=[0.25, 0.5], outcomes="y2")["share"])
+    [0.25, 0.5]
+    """
+    at = np.arange(2, 21) / 20 if shares is None else as_numbers("shares", shares)
+    if not np.all((at > 0) & (at <= 1)):
+        raise InputError("`shares` must be above 0 and at most 1.")
+    ranking = _ranking(fit, priority, descending, data)
+
+    def table(measure: Measure) -> pd.DataFrame:
+        found = ranking.estimates(measure.scores(fit), at)[0].take(len(AREAS) + np.arange(len(at)))
+        return pd.DataFrame({"share": at}).join(
+            interval_table(found, level).drop(columns="p_value")
+        )
+
+    return tabulated(measures(fit, outcomes, estimand, horizon), table)
+
+
+@dataclass(frozen=True)
+class Ranking:
+    """How to rank: by `priority`, or by predicted effect within each split's folds."""
+
+    folds: Sequence[Array]
+    weights: Array
+    clusters: Array | None = None
+    priority: Array | None = None
+    sign: int = 1
+
+    def areas(self, splits: Sequence[Scores], level: float = 0.95) -> pd.DataFrame:
+        """Tabulate AUTOC and Qini."""
+        found, by_fold = self.estimates(splits, np.empty(0))
+        table = pd.DataFrame({"term": AREAS}).join(interval_table(found, level))
+        signed = [
+            [Estimates(self.sign * each.value, each.covariance, each.df) for each in split]
+            for split in by_fold
+        ]
+        if self.priority is not None:  # A fixed ranking has one test, whatever the splits.
+            signed = [[pooled([split[0] for split in signed])]]
+        table["p_value"] = [
+            combined([[one_sided(each, j) for each in split] for split in signed])
+            for j in range(len(AREAS))
+        ]
+        return table
+
+    def estimates(
+        self, splits: Sequence[Scores], shares: Array
+    ) -> tuple[Estimates, list[list[Estimates]]]:
+        """Estimate the two areas and the curve at `shares`: overall, and in each fold."""
+        overall, by_fold = [], []
+        for scores, folds in zip(splits, self.folds, strict=True):
+            members = fold_rows(folds, self.weights, self.clusters)
+            parts = [self._fold(scores, rows, shares) for rows in members]
+            sizes = np.array([self.weights[rows].sum() for rows in members]) / self.weights.sum()
+            covariance = np.tensordot(sizes**2, [part.covariance for part in parts], 1)
+            overall.append(
+                Estimates(
+                    sizes @ [part.value for part in parts],
+                    covariance * (DEPENDENCE if len(parts) > 1 else 1),
+                    np.sum([part.df for part in parts], axis=0),
+                )
+            )
+            by_fold.append(parts)
+        return pooled(overall), by_fold
+
+    def _fold(self, scores: Scores, rows: Array, shares: Array) -> Estimates:
+        """Ranks are estimated too, so the covariance comes from half-samples."""
+        priority = varying_effect(scores, rows) if self.priority is None else self.priority[rows]
+        ties = np.unique(-self.sign * priority, return_inverse=True)[1]
+        rows, ties = rows[np.argsort(ties, kind="stable")], np.sort(ties)
+        effect, weights = scores.effect[rows], self.weights[rows]
+        units = np.unique(rows if self.clusters is None else self.clusters[rows], False, True)[1]
+        count, rng = units.max() + 1, np.random.default_rng(0)
+        halves = []
+        for _ in range(_HALF_SAMPLES):
+            kept = np.flatnonzero(rng.permutation(count)[units] < count // 2)
+            halves.append(_summaries(effect[kept], weights[kept], ties[kept], shares))
+        covariance = np.cov(halves, rowvar=False) * (count // 2) / (count - count // 2)
+        df = 1 / (1 / degrees_of_freedom(weights, units) + 1 / _HALF_SAMPLES)
+        value = _summaries(effect, weights, ties, shares)
+        return Estimates(value, covariance, np.full(len(value), df))
+
+
+def _summaries(effect: Array, weights: Array, ties: Array, shares: Array) -> Array:
+    """Return AUTOC, Qini and the TOC of rows in ranked order. Tied rows share their mean score."""
+    if ties[0] == ties[-1]:
+        return np.zeros(len(AREAS) + len(shares))
+    weights = weights / weights.sum()
+    excess = weights * (effect - weights @ effect)
+    gain = np.cumsum(weights * np.bincount(ties, excess)[ties] / np.bincount(ties, weights)[ties])
+    taken = np.cumsum(weights)
+    curve = np.interp(shares, np.append(0, taken), np.append(0, gain)) / shares * (shares < 1)
+    return np.concatenate([[weights @ (gain / taken), weights @ gain], curve])
+
+
+def _ranking(
+    fit: CrossFit, priority: str | None, descending: bool, data: pd.DataFrame | None
+) -> Ranking:
+    sample, values = fit.sample, None
+    folds = [split.folds for split in fit.splits]
+    if priority is not None:
+        values = numbers(baseline_column(fit, priority, data))
+        refuse_rows(np.isnan(values), priority, "is missing", "Give every row a priority.")
+        folds = [np.zeros(len(sample))] * len(folds)
+    return Ranking(folds, sample.weights, sample.clusters, values, 1 if descending else -1)

@@ -1,0 +1,86 @@
+"""Differences in the average effect between subgroups."""
+
+from __future__ import annotations
+
+import numpy as np
+import pandas as pd
+
+from ..arrays import Array
+from ..effects.comparison import Comparison, compare
+from ..effects.influence import Estimates
+from ..effects.intervals import interval_table, wald_test
+from ..effects.options import Names
+from ..errors import InputError
+from ..state import CrossFit
+
+
+def group_test(
+    fit: CrossFit,
+    by: str,
+    *,
+    target: str = "all",
+    contrast: str = "difference",
+    estimand: Names = None,
+    horizon: float | None = None,
+    outcomes: Names = None,
+    data: pd.DataFrame | None = None,
+) -> pd.DataFrame:
+    """Test, for each outcome, that the effect is the same in all groups of `by`.
+
+    The options are those of `ate`. The answer depends on the contrast: equal ratios are in
+    general unequal differences. The columns are Wald's statistic, df and p_value.
+
+    Examples
+    --------
+    >>> data = study.data.assign(high=study.data["x2"] > 0)
+    >>> list(fit.group_test("high", data=data)["df"])
+    [1, 1, 1]
+    """
+    comparison = compare(fit, target, contrast, estimand, horizon, outcomes, by, data)
+    found, _, first = _against_first(comparison, by)
+    cells = comparison.cells.iloc[np.unique(first)].drop(columns=by).reset_index(drop=True)
+    return cells.join(pd.DataFrame(wald_test(found.take(first == at)) for at in np.unique(first)))
+
+
+def group_differences(
+    fit: CrossFit,
+    by: str,
+    *,
+    target: str = "all",
+    contrast: str = "difference",
+    estimand: Names = None,
+    horizon: float | None = None,
+    outcomes: Names = None,
+    simultaneous: bool = False,
+    level: float = 0.95,
+    data: pd.DataFrame | None = None,
+) -> pd.DataFrame:
+    """Compare the effect in each group of `by` with that in the first, the `reference`.
+
+    The options are those of `ate`. Differences are subtracted, and ratios are divided.
+
+    Examples
+    --------
+    >>> data = study.data.assign(high=study.data["x2"] > 0)
+    >>> list(fit.group_differences("high", data=data)["reference"])
+    [False, False, False]
+    """
+    comparison = compare(fit, target, contrast, estimand, horizon, outcomes, by, data)
+    found, others, first = _against_first(comparison, by)
+    cells = comparison.cells.iloc[others].reset_index(drop=True)
+    cells.insert(2, "reference", comparison.cells[by].iloc[first].array)
+    return cells.join(
+        interval_table(found, level, simultaneous=simultaneous, logged=comparison.ratio[others])
+    )
+
+
+def _against_first(comparison: Comparison, by: str) -> tuple[Estimates, Array, Array]:
+    """Subtract each outcome's first cell from its others, and return the numbers of both."""
+    codes = pd.factorize(comparison.cells["outcome"])[0]
+    first = np.searchsorted(codes, codes)
+    others = np.flatnonzero(first != np.arange(len(codes)))
+    if not len(others):
+        raise InputError(f"Fewer than two groups of '{by}' can be compared. Use larger groups.")
+    slopes = np.eye(len(codes))[others] - np.eye(len(codes))[first[others]]
+    found = comparison.estimates
+    return found.mapped(slopes @ found.value, slopes), others, first[others]

@@ -1,0 +1,1 @@
+"""How far an estimate could move if an assumption failed."""

@@ -1,0 +1,114 @@
+"""Bounds on the bias from an unmeasured confounder, from plain arrays.
+
+Following Chernozhukov, Cinelli, Newey, Sharma and Syrgkanis, the bias is at most
+S sqrt(y d / (1 - d)). The confounder explains a share y of the outcome's residual variance and a
+share d of the variance of the true inverse probability weights. S^2 is the product of the residual
+variance and the mean square of the weights, both of which the data show.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from scipy.optimize import brentq
+from scipy.special import stdtrit
+
+from ..arrays import Array
+from ..effects.influence import Estimates, corrected_totals, pooled
+from ..effects.means import Moments
+from ..scores.aipw import Scores
+
+
+@dataclass(frozen=True)
+class BiasScale:
+    """The effect and S with their covariance, and the two factors of S^2."""
+
+    found: Estimates
+    residual_variance: float
+    weight_square: float
+
+    @classmethod
+    def of(
+        cls,
+        splits: Sequence[Scores],
+        weights: Array,
+        clusters: Array | None = None,
+        target: str = "all",
+        responses: Sequence[Array | None] | None = None,
+    ) -> BiasScale:
+        """Estimate them. `responses` are each split's chances that the outcome is known."""
+        pairs = zip(splits, responses or [None] * len(splits), strict=True)
+        found, variances, squares = zip(
+            *(_split(scores, weights, clusters, target, known) for scores, known in pairs),
+            strict=True,
+        )
+        return cls(pooled(found), float(np.mean(variances)), float(np.mean(squares)))
+
+    def bounds(self, outcome_share: Array, treatment_share: Array, level: float) -> pd.DataFrame:
+        """Tabulate the bounds for confounders of these strengths, and the robustness values."""
+        strength = np.sqrt(outcome_share * treatment_share / (1 - treatment_share))
+        (effect, scale), critical = self.found.value, stdtrit(self.found.df[0], (1 + level) / 2)
+        side = -np.sign(effect) or 1.0
+
+        def clearance(strength: float) -> float:
+            return -side * self._limit(side * strength, side * critical)
+
+        to_zero = abs(effect) / scale
+        to_doubt = brentq(clearance, 0, to_zero) if clearance(0) > 0 else 0.0
+        return pd.DataFrame(
+            {
+                "outcome_share": outcome_share,
+                "treatment_share": treatment_share,
+                "estimate": effect,
+                "bound_low": effect - strength * scale,
+                "bound_high": effect + strength * scale,
+                "conf_low": [self._limit(-each, -critical) for each in strength],
+                "conf_high": [self._limit(each, critical) for each in strength],
+                "robustness": _equal_share(to_zero),
+                "robustness_interval": _equal_share(to_doubt),
+            }
+        )
+
+    def _limit(self, strength: float, errors: float) -> float:
+        """Return the effect plus `strength` times S, plus so many of its standard errors."""
+        slopes = np.array([1, strength])
+        return slopes @ self.found.value + errors * np.sqrt(slopes @ self.found.covariance @ slopes)
+
+    def gain_over(self, short: BiasScale) -> tuple[float, float]:
+        """Return the two shares for a confounder that adds as much as what `short` left out."""
+        gains = [
+            short.residual_variance / self.residual_variance - 1,
+            self.weight_square / short.weight_square - 1,
+        ]
+        return float(np.clip(gains[0], 0, 1)), float(np.clip(gains[1], 0, 0.99))
+
+
+def _equal_share(strength: float) -> float:
+    """Solve share^2 / (1 - share) = strength^2."""
+    return float(2 * strength / (strength + np.sqrt(strength**2 + 4)))
+
+
+def _split(
+    scores: Scores, weights: Array, clusters: Array | None, target: str, response: Array | None
+) -> tuple[Estimates, float, float]:
+    moments, share, e = Moments.of([scores], target), weights / weights.sum(), scores.propensity
+    size = share @ moments.denominator
+    member, reach = moments.denominator / size, moments.reach / size
+    difference = np.diff(moments.numerator)[:, 0] / size
+    effect = share @ difference
+    # The residual holds the inverse of the response once, and its square must too.
+    squares = scores.residual**2 * (1 if response is None else response)
+    tilt = reach * np.where(scores.treated == 1, e, 1 - e)
+    weight_squares = 2 * member * tilt / (e * (1 - e)) - reach**2
+    if share @ weight_squares <= 0:  # The debiased form can fail under poor overlap.
+        weight_squares = reach**2
+    variance, square = share @ squares, share @ weight_squares
+    scale = np.sqrt(variance * square)
+    relative = squares / variance + weight_squares / square - 2 * member
+    influence = np.column_stack([difference - effect * member, scale * relative / 2])
+    parts = corrected_totals(share[:, None] * influence, weights, clusters)
+    df = moments.means(weights, clusters).df
+    return Estimates(np.array([effect, scale]), parts.T @ parts, df), variance, square

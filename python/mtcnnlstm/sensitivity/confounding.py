@@ -1,0 +1,129 @@
+"""Sensitivity to unmeasured confounding."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+
+from ..effects.intervals import require_level
+from ..effects.options import Measure, Names, as_names, as_numbers, measures, tabulated
+from ..errors import InputError, listing, require_choice
+from ..inputs.covariates import Covariates
+from ..progress import Progress, part_of, reporting
+from ..state import CrossFit
+from .bounds import BiasScale
+
+
+def confounding_sensitivity(
+    fit: CrossFit,
+    benchmark: Names | Mapping[str, Names] = None,
+    *,
+    outcome_share: ArrayLike = (0.01, 0.03, 0.1),
+    treatment_share: ArrayLike | None = None,
+    target: str = "all",
+    estimand: Names = None,
+    horizon: float | None = None,
+    outcomes: Names = None,
+    level: float = 0.95,
+    progress: Progress = True,
+) -> pd.DataFrame:
+    """Bound each average effect, allowing for a confounder that was not measured.
+
+    Parameters
+    ----------
+    benchmark
+        Covariates. Each adds a row for a confounder as strong as it is, which takes one refit
+        without it. A mapping from labels to sets of covariates leaves out each set together.
+    outcome_share
+        The shares of the outcome's residual variance that the confounder explains, a row each.
+    treatment_share
+        The matching shares of the variance of the inverse probability weights. By default, equal.
+    target
+        "all", "treated" or "control".
+    estimand, horizon, outcomes, level, progress
+        As in `ate`.
+
+    Returns
+    -------
+    `bound_low` and `bound_high` are the most that such a confounder could move the estimate, and
+    `conf_low` and `conf_high` add sampling error. `robustness` is the share, equal on both sides,
+    at which a bound reaches zero, and `robustness_interval` that at which the interval does.
+
+    Examples
+    --------
+    >>> table = fit.confounding_sensitivity(outcome_share=0.03, outcomes="y1")
+    >>> bool(table["conf_low"].iloc[0] > 0)
+    True
+    """
+    require_choice("target", target, ("all", "treated", "control"))
+    require_level(level)
+    asked = measures(fit, outcomes, estimand, horizon)
+    ys = as_numbers("outcome_share", outcome_share)
+    ds = ys if treatment_share is None else as_numbers("treatment_share", treatment_share)
+    if len(ys) != len(ds) and min(len(ys), len(ds)) > 1:
+        raise InputError("Give as many values of `treatment_share` as of `outcome_share`, or one.")
+    given = np.column_stack(np.broadcast_arrays(ys, ds))
+    if not np.all((given >= 0) & (given < 1)):
+        raise InputError("`outcome_share` and `treatment_share` must be at least 0 and below 1.")
+    shorter = _refits(fit, benchmark, progress)
+
+    def scale(model: CrossFit, measure: Measure) -> BiasScale:
+        responses = [nuisance.response for nuisance in model.nuisances(measure.k)]
+        sample = model.sample
+        return BiasScale.of(
+            measure.scores(model), sample.weights, sample.clusters, target, responses
+        )
+
+    def table(measure: Measure) -> pd.DataFrame:
+        full = scale(fit, measure)
+        shares = np.array([*given, *(full.gain_over(scale(s, measure)) for s in shorter.values())])
+        names = [f"{y * 100:.3g}% and {d * 100:.3g}%" for y, d in given]
+        names += [f"as strong as {name}" for name in shorter]
+        return pd.DataFrame({"confounder": names}).join(
+            full.bounds(shares[:, 0], shares[:, 1], level)
+        )
+
+    return tabulated(asked, table)
+
+
+def _refits(
+    fit: CrossFit, benchmark: Names | Mapping[str, Names], progress: Progress
+) -> dict[str, CrossFit]:
+    """The fit's own seed gives the same folds, so that the covariates alone make the difference."""
+    from ..fitting import fit_sample
+
+    if not isinstance(benchmark, Mapping):
+        benchmark = {name: name for name in as_names("benchmark", benchmark)}
+    kept = {
+        name: _without(fit.sample.covariates, as_names("benchmark", left))
+        for name, left in benchmark.items()
+    }
+    with reporting(progress, "Refitting") as report:
+        return {
+            name: fit_sample(
+                replace(fit.sample, covariates=covariates),
+                fit.outcomes,
+                fit.model,
+                fit.control,
+                fit.seed,
+                part_of(report, number, len(kept)),
+            )
+            for number, (name, covariates) in enumerate(kept.items())
+        }
+
+
+def _without(covariates: Covariates, names: Sequence[str]) -> Covariates:
+    known = [item.name for item in covariates.columns]
+    if unknown := [name for name in names if name not in known]:
+        raise InputError(
+            f"`benchmark` names {listing(unknown)}, but the covariates are {listing(known, 20)}."
+        )
+    kept = [(item, span) for item, span in covariates.spans() if item.name not in names]
+    if not kept:
+        raise InputError("A `benchmark` must leave at least one covariate in the model.")
+    values = np.hstack([covariates.values[:, span] for _, span in kept])
+    return replace(covariates, columns=tuple(item for item, _ in kept), values=values)
