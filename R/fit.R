@@ -42,7 +42,8 @@
 #' @param weights,cluster,propensity Names of columns that hold sampling weights, the groups within
 #'   which rows are dependent, and known probabilities of treatment.
 #' @param seed A whole number. By default it is drawn from R's stream, so [set.seed()] works.
-#' @param control Tuning settings, from [mtcnnlstm_control()].
+#' @param control Tuning settings, from [mtcnnlstm_control()]. Its `repeats` run on the workers of
+#'   your `future::plan()`, with the same result.
 #' @param progress Whether a long fit shows a progress bar.
 #' @return An object of class `mtcnnlstm`. See [save_mtcnnlstm()] for what it holds.
 #'
@@ -72,6 +73,7 @@ fit_mtcnnlstm <- function(formula, data, treatment, ..., horizon = NULL, model =
     model = model, treated = labelled_code(data[[treatment]], treated),
     weights = weights, cluster = cluster, propensity = propensity,
     seed = seed_or_draw(seed), control = core_control(control),
+    client = if (isTRUE(control$repeats > 1)) future_client(),
     progress = progress_callback(progress, "Fitting")
   )
   new_fit(core, design, data)

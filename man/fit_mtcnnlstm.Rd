@@ -45,7 +45,8 @@ which rows are dependent, and known probabilities of treatment.}
 
 \item{seed}{A whole number. By default it is drawn from R's stream, so \code{\link[=set.seed]{set.seed()}} works.}
 
-\item{control}{Tuning settings, from \code{\link[=mtcnnlstm_control]{mtcnnlstm_control()}}.}
+\item{control}{Tuning settings, from \code{\link[=mtcnnlstm_control]{mtcnnlstm_control()}}. Its \code{repeats} run on the workers of
+your \code{future::plan()}, with the same result.}
 
 \item{progress}{Whether a long fit shows a progress bar.}
 }
