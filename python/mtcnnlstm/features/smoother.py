@@ -28,14 +28,14 @@ def basis(at: Array, ends: Array, size: int, derivative: int = 0) -> Array:
     """Evaluate `size` cubic B-splines, with even knots between `ends`: shape (points, size)."""
     from scipy.interpolate import BSpline
 
-    knots = np.pad(np.linspace(*ends, size - _DEGREE + 1), _DEGREE, mode="edge")
+    knots = np.pad(np.linspace(ends[0], ends[1], size - _DEGREE + 1), _DEGREE, mode="edge")
     return BSpline(knots, np.eye(size), _DEGREE)(at, derivative)
 
 
 def smoothing_map(grid: Array, size: int, penalty: float) -> Array:
     """Return the matrix, of shape (size, points), from values on `grid` to coefficients."""
     ends = grid[[0, -1]]
-    breaks, step = np.linspace(*ends, size - _DEGREE + 1, retstep=True)
+    breaks, step = np.linspace(ends[0], ends[1], size - _DEGREE + 1, retstep=True)
     # Second derivatives are linear between knots, so two Gauss points integrate products exactly.
     nodes = (breaks[:-1, None] + step * (1 + np.array([-1, 1]) / np.sqrt(3)) / 2).ravel()
     roughness = np.sqrt(penalty * step / 2) * basis(nodes, ends, size, 2)
@@ -104,8 +104,9 @@ class SplineSmoother:
 
     def fit(self, data: Any, y: object = None) -> SplineSmoother:
         """Learn the scaling and the map from a table or a matrix. `y` is ignored."""
-        if not isinstance(self.n_basis, Integral) or self.n_basis <= _DEGREE:
-            raise InputError(f"`n_basis` must be a whole number of at least 4: {self.n_basis!r}.")
+        # Four splines have no inner knot, and fda's penalty is then not the integral.
+        if not isinstance(self.n_basis, Integral) or self.n_basis < 5:
+            raise InputError(f"`n_basis` must be a whole number of at least 5: {self.n_basis!r}.")
         if not isinstance(self.penalty, Real) or not 0 <= self.penalty < np.inf:
             raise InputError(f"`penalty` must be a number of at least 0: {self.penalty!r}.")
         names = column_names(data)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import Any, NoReturn
+from typing import TYPE_CHECKING, Any, NoReturn
 
 import pandas as pd
 
@@ -16,6 +16,13 @@ from ..outcomes import Prediction
 from ..reports import description, tables
 from ..state import Model
 from . import summaries
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+
+class SingleFitError(InputError, AttributeError):
+    """A single fit was asked for something that needs cross-fitting."""
 
 
 @dataclass(frozen=True)
@@ -82,6 +89,12 @@ class PublishedFit(Model):
         }
         return pd.concat(parts, names=["rows", None]).reset_index("rows").reset_index(drop=True)
 
+    def plot(self, new: pd.DataFrame | None = None, *, scale: str = "response") -> Figure:
+        """Draw histograms of the effects that `cate` predicts."""
+        from ..plots.predicted import histograms
+
+        return histograms(individual.cate(self, new, scale=scale))
+
     def ate(self, *args: object, **options: object) -> NoReturn:
         """Refuse: one network's predictions give no valid interval for an average effect."""
         if self.circular:
@@ -105,6 +118,16 @@ class PublishedFit(Model):
         )
         circular = [f"Circular design: {self.circular}"] if self.circular else []
         return [first, split, *others, *circular]
+
+    def __getattr__(self, name: str) -> NoReturn:
+        from ..fit import Fit
+
+        if name.startswith("_") or not hasattr(Fit, name):
+            raise AttributeError(f"'PublishedFit' object has no attribute '{name}'")
+        raise SingleFitError(
+            f"A single published fit has no {name}(). Use fit_mtcnnlstm() with "
+            f'model="{self.model}", which is cross-fitted.'
+        )
 
     def __repr__(self) -> str:
         return "\n".join(self.describe())

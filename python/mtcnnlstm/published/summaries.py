@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from numbers import Integral, Real
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
@@ -14,6 +15,9 @@ from ..effects.individual import cate
 from ..errors import InputError, require_choice
 from ..inputs.columns import numbers, refuse_rows
 from ..state import Model
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 # The functional paper takes percentiles of 1,000 resamples, the copula paper the spread of 200.
 _DRAWS = {"percentile": 1000, "normal": 200, "t": 0}
@@ -128,6 +132,22 @@ def summarize_effects(
             "t_p_value": 2 * stdtr(count - 1, -np.abs(statistic)),
         }
     )
+
+
+def plot_cate_summary(table: pd.DataFrame, type: str = "interval") -> Figure:
+    """Draw a `cate_summary`, or several stacked with a `model` column.
+
+    `type` is "interval" for points with `low` and `high`, or "spread" for bars with 1.96 standard
+    deviations of the predicted effects.
+
+    Examples
+    --------
+    >>> len(plot_cate_summary(fit.cate_summary(), "spread").axes)
+    3
+    """
+    from ..plots.predicted import means
+
+    return means(table, type)
 
 
 def _read(effects: pd.DataFrame, weights: ArrayLike | None) -> tuple[Array, Array]:
