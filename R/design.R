@@ -31,16 +31,15 @@ build_design <- function(formula, data, treatment, horizon = NULL, roles = list(
   responses <- do.call(c, lapply(outcomes, `[[`, "terms"))
   exposures <- do.call(c, lapply(outcomes, `[[`, "exposure"))
   others <- setdiff(names(data), c(roles, term_field(c(responses, exposures), "sources")))
-  covariates <- lapply(covariate_expressions(formula[[3]], data, others, call), function(expr) {
-    learn_term(expr, data, env, call)
-  })
-  check_roles(treatment, responses, covariates, call)
+  covariates <- read_covariates(formula[[3]], data, others, env, call)
+  check_roles(treatment, responses, covariates$terms, call)
 
-  terms <- distinct_terms(c(exposures, covariates, lapply(roles, column_term)))
+  roles <- c(covariates$index, lapply(roles, column_term))
+  terms <- distinct_terms(c(exposures, covariates$terms, roles))
   list(
-    frame = terms_frame(distinct_terms(c(responses, terms)), data, call),
+    frame = terms_frame(distinct_terms(c(responses, terms)), covariates$data, call),
     outcomes = lapply(outcomes, `[[`, "object"),
-    covariates = as.list(term_field(covariates, "columns")),
+    covariates = covariates$objects,
     formula = paste(trimws(deparse(formula, width.cutoff = 500)), collapse = " "),
     terms = terms
   )

@@ -14,7 +14,8 @@ _LEVELS = 10 ** np.arange(-4, 7.01, 0.25)
 
 def spline_count(times: int) -> int:
     """Return how many cubic B-splines a history with this many times gets."""
-    return min(times + 2, MOST_FUNCTIONS)
+    # At least one interior knot: without any, fda returns the penalty of another basis.
+    return min(max(times + 2, 5), MOST_FUNCTIONS)
 
 
 def splines(times: Array) -> tuple[Array, Array]:
