@@ -3,7 +3,8 @@
 from .checks import censoring, regression, verdicts, weighting
 from .checks import rootogram as counts
 from .effects import average, curves, joint
-from .heterogeneity import calibration, projection, ranking, subgroups
+from .heterogeneity import calibration, conditional, projection, ranking, subgroups
+from .reports import figures
 from .sensitivity import confounding, misclassification
 
 __all__: list[str] = []
@@ -23,6 +24,7 @@ class Methods:
     calibration_test = calibration.calibration_test
     rate = ranking.rate
     toc = ranking.toc
+    cate_interval = conditional.cate_interval
 
     checks = verdicts.checks
     balance = weighting.balance
@@ -34,3 +36,5 @@ class Methods:
 
     confounding_sensitivity = confounding.confounding_sensitivity
     misclassification_sensitivity = misclassification.misclassification_sensitivity
+
+    plot = figures.plot

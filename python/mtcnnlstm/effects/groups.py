@@ -16,24 +16,20 @@ MOST_GROUPS = 100
 
 
 def baseline_column(fit: Model, name: str, data: pd.DataFrame | None) -> pd.Series:
-    """Find a column in `data` if that is given, else among the covariates, else in the table."""
+    """Find a column in `data`, else among the covariates, else in the table that was fitted."""
     sample = fit.sample
     if name == sample.treatment.name or any(name in each.columns for each in fit.outcomes):
         raise InputError(
             f"Column '{name}' is the treatment or an outcome. Choose a column that was measured "
             "before treatment."
         )
-    if data is not None:
+    covariate = any(name in item.sources for item in sample.covariates.columns)
+    if data is not None and not (covariate and name not in getattr(data, "columns", [name])):
         found = column(data, name)
-        if len(found) != len(sample):
-            raise InputError(
-                f"`data` has {len(found):,} rows, and the fit has {len(sample):,}. Give the rows "
-                "of the fit, in their order."
-            )
-        if not found.index.equals(fit.index) and found.index.isin(fit.index).all():
-            raise InputError("`data` has the rows of the fit in another order. Restore the order.")
+        if not _same_rows(fit, data):
+            raise InputError(f"`data` must hold the {len(sample):,} rows of the fit, in order.")
         return found
-    if any(name in item.sources for item in sample.covariates.columns):
+    if covariate:
         stored = sample.covariates.frame()[name].set_axis(fit.index)
         if fit.data is None or name not in fit.data:
             return stored
@@ -46,6 +42,15 @@ def baseline_column(fit: Model, name: str, data: pd.DataFrame | None) -> pd.Seri
             "of the fit as `data`."
         )
     return column(fit.data, name)
+
+
+def _same_rows(fit: Model, data: pd.DataFrame) -> bool:
+    sample = fit.sample
+    if len(data) != len(sample):
+        return False
+    if sample.treatment.name in data:
+        return np.array_equal(sample.treatment.read(data), sample.treated)
+    return data.index.equals(fit.index) or data.index.equals(pd.RangeIndex(len(data)))
 
 
 def _same_groups(one: pd.Series, other: pd.Series) -> bool:

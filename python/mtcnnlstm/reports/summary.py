@@ -20,6 +20,7 @@ from ..state import CrossFit
 from .description import describe
 
 _WIDTH = 80
+_TIE = "\N{NO-BREAK SPACE}"
 
 
 def as_text(body: str | pd.DataFrame) -> str:
@@ -63,7 +64,8 @@ def _wrapped(lines: list[str], indent: str = "") -> str:
     wrapper = textwrap.TextWrapper(
         _WIDTH, subsequent_indent=indent, break_long_words=False, break_on_hyphens=False
     )
-    return "\n".join(map(wrapper.fill, lines))
+    # A line never breaks inside a p-value.
+    return "\n".join(map(wrapper.fill, lines)).replace(_TIE, " ")
 
 
 def _method(fit: CrossFit) -> Iterator[str]:
@@ -93,9 +95,10 @@ def _results(fit: CrossFit, effects: pd.DataFrame, level: float) -> Iterator[str
             f"{value:,.{digits}f}"
             for value in (*means[k], row.estimate, row.conf_low, row.conf_high)
         )
+        interval = f"{level * 100:g}% interval {low} to {high}"
         yield (
             f"{_quantity(fit, k)} was {treated} under treatment and {control} under control: a "
-            f"difference of {effect} ({level * 100:g}% interval {low} to {high}; {_p(row.p_value)})."
+            f"difference of {effect} ({interval}; {_p(row.p_value)})."
         )
     if len(effects) > 1:
         yield f"Test of no effect on any outcome: {_p(joint_test(fit)['p_value'].iloc[0])}."
@@ -117,7 +120,7 @@ def _quantity(fit: CrossFit, k: int) -> str:
 
 
 def _p(value: float) -> str:
-    return "p < 0.001" if value < 0.001 else f"p = {value:.2g}"
+    return _TIE.join(["p", "<", "0.001"] if value < 0.001 else ["p", "=", f"{value:.2g}"])
 
 
 def _checks(fit: CrossFit) -> list[str]:

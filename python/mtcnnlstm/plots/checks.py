@@ -1,0 +1,69 @@
+"""Plots of checks and sensitivity analyses, each from the table that its docstring names."""
+
+from __future__ import annotations
+
+import numpy as np
+import pandas as pd
+from matplotlib.figure import Figure
+
+from .panels import ACCENT, ARM_COLOURS, GUIDE, intervals, name_rows, panels, stacked
+
+_MOST_COVARIATES = 40
+
+
+def balance(table: pd.DataFrame) -> Figure:
+    """Draw the 40 least balanced rows of `balance`."""
+    gaps = table.set_index("covariate")[["before", "after"]].abs().reset_index()
+    shown = gaps.loc[gaps[["before", "after"]].max(axis=1).nlargest(_MOST_COVARIATES).index]
+    figure, (axes,) = stacked([""], 0.8 + 0.22 * len(shown), "Absolute standardised difference")
+    places = np.arange(len(shown))
+    axes.plot(shown["before"], places, "o", color="0.4", fillstyle="none", label="before weighting")
+    axes.plot(shown["after"], places, "o", color=ACCENT, label="after weighting")
+    axes.axvline(0.1, **GUIDE)
+    name_rows(axes, shown["covariate"])
+    figure.legend(loc="outside upper center", ncols=2, frameon=False)
+    return figure
+
+
+def overlap(table: pd.DataFrame) -> Figure:
+    """Draw `propensities`, with the treated above the axis and the controls below."""
+    figure, (axes,) = stacked([""], 3, "Held-out probability of treatment")
+    for arm, sign in (("treated", 1), ("control", -1)):
+        counts, edges = np.histogram(table["propensity"][table["arm"] == arm], 50, (0, 1))
+        axes.stairs(sign * counts, edges, fill=True, color=ARM_COLOURS[arm], label=arm)
+    axes.yaxis.set_major_formatter(lambda value, _: f"{abs(value):g}")
+    axes.set_ylabel("Rows")
+    axes.legend(frameon=False)
+    return figure
+
+
+def rootogram(table: pd.DataFrame) -> Figure:
+    """Draw `rootogram`. Bars hang from the expected numbers, and end at zero if the model fits."""
+    figure, parts = panels(table, "Count (line: expected; hanging bars: observed)", 2.5)
+    for axes, part in parts:
+        observed, expected = np.sqrt(part["observed"]), np.sqrt(part["expected"])
+        axes.bar(part["count"], observed, bottom=expected - observed, color="0.8")
+        axes.plot(part["count"], expected, "o-", color=ACCENT, markersize=4)
+        axes.axhline(0, **GUIDE)
+        axes.set_ylabel("Square root of rows")
+    return figure
+
+
+def confounding(table: pd.DataFrame) -> Figure:
+    """Draw `confounding_sensitivity`."""
+    figure, parts = panels(table, "Bounds on the effect (thick), with sampling error (thin)")
+    for axes, part in parts:
+        intervals(axes, part, part["confounder"])
+        axes.hlines(
+            range(len(part)), part["bound_low"], part["bound_high"], ACCENT, lw=5, alpha=0.5
+        )
+        axes.set_ylabel("Confounder")
+    return figure
+
+
+def misclassification(table: pd.DataFrame) -> Figure:
+    """Draw `misclassification_sensitivity`."""
+    figure, parts = panels(table, "Corrected effect, by sensitivity / specificity")
+    for axes, part in parts:
+        intervals(axes, part, map("{:g} / {:g}".format, part["sensitivity"], part["specificity"]))
+    return figure
