@@ -5,25 +5,69 @@
 #' doubly robust scores, and its standard error comes from their spread.
 #'
 #' @param fit,x,object A result of [fit_mtcnnlstm()].
-#' @param ... Must be empty.
+#' @param ... Must be empty, except in `tidy()`, which passes it to `ate()`, and in `vcov()` and
+#'   `joint_test()`, which take `target`, `contrast`, `estimand`, `horizon` and `outcomes`.
+#' @param target Whom to average over: `"all"`, `"treated"`, `"control"`, or `"overlap"`, which
+#'   weights people by e(1 - e) for a propensity e.
+#' @param contrast `"difference"` or `"ratio"`. A ratio's interval and p-value are worked out on the
+#'   log scale; `std.error / estimate` is the standard error of its logarithm.
+#' @param estimand `"any"` is the risk that a count is above zero. For a censored time, `"survival"`
+#'   is the probability at the horizon, and, in comparisons of the arms' averages, `"hazard_ratio"`
+#'   is the ratio of their marginal cumulative hazards there. Several may be given. Outcomes that
+#'   have none of them keep their default.
+#' @param horizon Another horizon for censored times.
+#' @param by The name of a column, measured before treatment, that defines subgroups.
+#' @param outcomes Names of the outcomes to report. By default, all.
+#' @param simultaneous Whether intervals and p-values hold for all rows of the table at once.
 #' @param level,conf.level The confidence level.
+#' @param data The data that the model was fitted to. A restored fit needs it for a column that is
+#'   not a covariate.
+#' @param bootstrap Take standard errors from resamples of rows, or of clusters: `"scores"`
+#'   resamples the scores, and `"refit"` fits the model again on each. The estimates stay the same.
+#' @param draws,seed The number of resamples (1,000 of scores, 100 refits) and their seed (the
+#'   fit's).
+#' @param progress Whether a long computation shows a bar.
 #' @param conf.int Whether to include the interval.
 #' @param parm Names or positions of outcomes. By default, all.
 #' @return `ate()` gives a data frame with a row per outcome and the columns `outcome`, `estimand`,
-#'   `estimate`, `std.error`, `conf.low`, `conf.high` and `p.value`. `tidy()` gives the same table.
-#'   `coef()` gives a named vector, and `confint()` a matrix.
+#'   `estimate`, `std.error`, `conf.low`, `conf.high` and `p.value`. The group, and a horizon,
+#'   target or contrast that was asked for, have columns too. `autoplot()` draws it, and `tidy()`
+#'   gives the same table. `arm_means()` gives the means that are compared, had everybody been a
+#'   control and had everybody been treated.
+#'
+#'   `coef()` gives a named vector, and `confint()` and `vcov()` matrices. `joint_test()` gives
+#'   Wald's test of no effect on any outcome.
 #' @examplesIf rlang::is_installed("survival")
 #' fit <- fit_mtcnnlstm(Surv(time, status) ~ age + nodes,
 #'   data = subset(survival::colon, etype == 2 & rx != "Lev"), treatment = "rx", seed = 1
 #' )
 #' ate(fit)
+#' ate(fit, target = "treated", estimand = "hazard_ratio", horizon = 1826)
+#' autoplot(ate(fit, by = "sex", simultaneous = TRUE))
+#' arm_means(fit, estimand = "survival", horizon = 1826)
 #' tidy(fit, conf.level = 0.9)
-#' coef(fit)
 #' confint(fit)
+#' vcov(fit)
+#' joint_test(fit)
 #' @export
-ate <- function(fit, ..., level = 0.95) {
+ate <- function(fit, ..., target = "all", contrast = "difference", estimand = NULL, horizon = NULL,
+                by = NULL, outcomes = NULL, simultaneous = FALSE, level = 0.95, data = NULL,
+                bootstrap = NULL, draws = NULL, seed = NULL, progress = TRUE) {
   check_no_dots(...)
-  average_effects(fit, level)
+  check_by(by)
+  changed <- list(estimand, horizon, by, outcomes, data, bootstrap, draws, seed)
+  usual <- identical(list(target, contrast, simultaneous), list("all", "difference", FALSE))
+  if (usual && all(vapply(changed, is.null, NA))) {
+    return(average_effects(fit, level))
+  }
+  table <- call_fit(
+    fit, "ate",
+    target = target, contrast = contrast, estimand = estimand, horizon = horizon, by = by,
+    outcomes = outcomes, simultaneous = simultaneous, level = level,
+    data = later_columns(fit, by, data), bootstrap = bootstrap, draws = draws, seed = seed,
+    progress = progress_callback(progress, "Bootstrap"), .keep = by
+  )
+  as_result(table, "effects")
 }
 
 # The usual table is kept with the fit, so that a restored fit gives it without Python.
@@ -32,15 +76,44 @@ average_effects <- function(fit, level, call = caller_env()) {
   if (!is.numeric(level) || !isTRUE(level > 0 & level < 1)) {
     abort_input("The confidence level must be one number between 0 and 1.", call = call)
   }
-  if (identical(level, 0.95)) fit$effects else call_fit(fit, "ate", level = level, .call = call)
+  usual <- identical(level, 0.95)
+  as_result(if (usual) fit$effects else call_fit(fit, "ate", level = level, .call = call), "effects")
+}
+
+#' @rdname ate
+#' @export
+arm_means <- function(fit, ..., target = "all", estimand = NULL, horizon = NULL, by = NULL,
+                      outcomes = NULL, level = 0.95, data = NULL) {
+  check_no_dots(...)
+  check_by(by)
+  call_fit(
+    fit, "arm_means",
+    target = target, estimand = estimand, horizon = horizon, by = by, outcomes = outcomes,
+    level = level, data = later_columns(fit, by, data), .keep = by
+  )
+}
+
+#' @rdname ate
+#' @importFrom stats vcov
+#' @export
+vcov.mtcnnlstm <- function(object, ..., by = NULL, data = NULL) {
+  covariance <- as.matrix(call_comparison(object, "vcov", by, data, list(...), keep = TRUE))
+  rownames(covariance) <- colnames(covariance)
+  covariance
+}
+
+#' @rdname ate
+#' @export
+joint_test <- function(fit, ..., by = NULL, data = NULL) {
+  call_comparison(fit, "joint_test", by, data, list(...))
 }
 
 #' @rdname ate
 #' @export
 tidy.mtcnnlstm <- function(x, conf.int = TRUE, conf.level = 0.95, # nolint: object_name_linter.
                            ...) {
-  check_no_dots(...)
-  effects <- average_effects(x, conf.level)
+  check_options(list(...), setdiff(names(formals(ate)), c("fit", "...", "level")))
+  effects <- ate(x, ..., level = conf.level)
   if (conf.int) effects else effects[setdiff(names(effects), c("conf.low", "conf.high"))]
 }
 

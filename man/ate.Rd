@@ -2,12 +2,47 @@
 % Please edit documentation in R/ate.R
 \name{ate}
 \alias{ate}
+\alias{arm_means}
+\alias{vcov.mtcnnlstm}
+\alias{joint_test}
 \alias{tidy.mtcnnlstm}
 \alias{coef.mtcnnlstm}
 \alias{confint.mtcnnlstm}
 \title{Average treatment effects}
 \usage{
-ate(fit, ..., level = 0.95)
+ate(
+  fit,
+  ...,
+  target = "all",
+  contrast = "difference",
+  estimand = NULL,
+  horizon = NULL,
+  by = NULL,
+  outcomes = NULL,
+  simultaneous = FALSE,
+  level = 0.95,
+  data = NULL,
+  bootstrap = NULL,
+  draws = NULL,
+  seed = NULL,
+  progress = TRUE
+)
+
+arm_means(
+  fit,
+  ...,
+  target = "all",
+  estimand = NULL,
+  horizon = NULL,
+  by = NULL,
+  outcomes = NULL,
+  level = 0.95,
+  data = NULL
+)
+
+\method{vcov}{mtcnnlstm}(object, ..., by = NULL, data = NULL)
+
+joint_test(fit, ..., by = NULL, data = NULL)
 
 \method{tidy}{mtcnnlstm}(x, conf.int = TRUE, conf.level = 0.95, ...)
 
@@ -18,9 +53,40 @@ ate(fit, ..., level = 0.95)
 \arguments{
 \item{fit, x, object}{A result of \code{\link[=fit_mtcnnlstm]{fit_mtcnnlstm()}}.}
 
-\item{...}{Must be empty.}
+\item{...}{Must be empty, except in \code{tidy()}, which passes it to \code{ate()}, and in \code{vcov()} and
+\code{joint_test()}, which take \code{target}, \code{contrast}, \code{estimand}, \code{horizon} and \code{outcomes}.}
+
+\item{target}{Whom to average over: \code{"all"}, \code{"treated"}, \code{"control"}, or \code{"overlap"}, which
+weights people by e(1 - e) for a propensity e.}
+
+\item{contrast}{\code{"difference"} or \code{"ratio"}. A ratio's interval and p-value are worked out on the
+log scale; \code{std.error / estimate} is the standard error of its logarithm.}
+
+\item{estimand}{\code{"any"} is the risk that a count is above zero. For a censored time, \code{"survival"}
+is the probability at the horizon, and, in comparisons of the arms' averages, \code{"hazard_ratio"}
+is the ratio of their marginal cumulative hazards there. Several may be given. Outcomes that
+have none of them keep their default.}
+
+\item{horizon}{Another horizon for censored times.}
+
+\item{by}{The name of a column, measured before treatment, that defines subgroups.}
+
+\item{outcomes}{Names of the outcomes to report. By default, all.}
+
+\item{simultaneous}{Whether intervals and p-values hold for all rows of the table at once.}
 
 \item{level, conf.level}{The confidence level.}
+
+\item{data}{The data that the model was fitted to. A restored fit needs it for a column that is
+not a covariate.}
+
+\item{bootstrap}{Take standard errors from resamples of rows, or of clusters: \code{"scores"}
+resamples the scores, and \code{"refit"} fits the model again on each. The estimates stay the same.}
+
+\item{draws, seed}{The number of resamples (1,000 of scores, 100 refits) and their seed (the
+fit's).}
+
+\item{progress}{Whether a long computation shows a bar.}
 
 \item{conf.int}{Whether to include the interval.}
 
@@ -28,8 +94,13 @@ ate(fit, ..., level = 0.95)
 }
 \value{
 \code{ate()} gives a data frame with a row per outcome and the columns \code{outcome}, \code{estimand},
-\code{estimate}, \code{std.error}, \code{conf.low}, \code{conf.high} and \code{p.value}. \code{tidy()} gives the same table.
-\code{coef()} gives a named vector, and \code{confint()} a matrix.
+\code{estimate}, \code{std.error}, \code{conf.low}, \code{conf.high} and \code{p.value}. The group, and a horizon,
+target or contrast that was asked for, have columns too. \code{autoplot()} draws it, and \code{tidy()}
+gives the same table. \code{arm_means()} gives the means that are compared, had everybody been a
+control and had everybody been treated.
+
+\code{coef()} gives a named vector, and \code{confint()} and \code{vcov()} matrices. \code{joint_test()} gives
+Wald's test of no effect on any outcome.
 }
 \description{
 Each effect is treated minus control on the outcome's own scale: a mean, a risk, a mean count or
@@ -42,8 +113,12 @@ fit <- fit_mtcnnlstm(Surv(time, status) ~ age + nodes,
   data = subset(survival::colon, etype == 2 & rx != "Lev"), treatment = "rx", seed = 1
 )
 ate(fit)
+ate(fit, target = "treated", estimand = "hazard_ratio", horizon = 1826)
+autoplot(ate(fit, by = "sex", simultaneous = TRUE))
+arm_means(fit, estimand = "survival", horizon = 1826)
 tidy(fit, conf.level = 0.9)
-coef(fit)
 confint(fit)
+vcov(fit)
+joint_test(fit)
 \dontshow{\}) # examplesIf}
 }

@@ -1,0 +1,75 @@
+#' Check a fit
+#'
+#' `checks()` runs every check that applies, and gives each a verdict and, if it fails, advice.
+#' [summary()] reports the failures. The limits are rules of thumb, and passing them all does not
+#' rule out unmeasured confounding. The tables behind the verdicts are:
+#'
+#' * `balance()`: standardised differences between the arms, `before` and `after` weighting.
+#' * `overlap()`: each arm's propensities and effective sample size. `propensities()` has each row's.
+#' * `censoring_support()`: follow-up until the horizon, and the chance of staying uncensored.
+#' * `compare_fit()`: held-out [metrics()] beside those of a linear, logistic, log-linear or Cox
+#'   regression on the same folds.
+#' * `rootogram()`: rows observed at each count, and rows expected from the held-out models.
+#'
+#' @inheritParams ate
+#' @param ... Must be empty.
+#' @param largest The largest count. By default their 99th percentile, or 50 if that is less.
+#' @return A data frame. `autoplot()` draws those of `balance()`, `propensities()` and
+#'   `rootogram()`.
+#' @examplesIf rlang::is_installed("survival")
+#' fit <- fit_mtcnnlstm(Surv(time, status) ~ age + nodes,
+#'   data = subset(survival::colon, etype == 2 & rx != "Lev"), treatment = "rx", seed = 1
+#' )
+#' checks(fit)
+#' overlap(fit)
+#' censoring_support(fit)
+#' compare_fit(fit)
+#' autoplot(balance(fit))
+#' autoplot(propensities(fit))
+#' @export
+checks <- function(fit, ...) {
+  check_no_dots(...)
+  call_fit(fit, "checks")
+}
+
+#' @rdname checks
+#' @export
+balance <- function(fit, ..., target = "all") {
+  check_no_dots(...)
+  as_result(call_fit(fit, "balance", target = target), "balance")
+}
+
+#' @rdname checks
+#' @export
+overlap <- function(fit, ..., target = "all") {
+  check_no_dots(...)
+  call_fit(fit, "overlap", target = target)
+}
+
+#' @rdname checks
+#' @export
+propensities <- function(fit, ...) {
+  check_no_dots(...)
+  as_result(call_fit(fit, "propensities"), "propensities")
+}
+
+#' @rdname checks
+#' @export
+censoring_support <- function(fit, ..., horizon = NULL, outcomes = NULL) {
+  check_no_dots(...)
+  call_fit(fit, "censoring_support", horizon = horizon, outcomes = outcomes)
+}
+
+#' @rdname checks
+#' @export
+compare_fit <- function(fit, ...) {
+  check_no_dots(...)
+  call_fit(fit, "compare_fit")
+}
+
+#' @rdname checks
+#' @export
+rootogram <- function(fit, ..., largest = NULL, outcomes = NULL) {
+  check_no_dots(...)
+  as_result(call_fit(fit, "rootogram", largest = largest, outcomes = outcomes), "rootogram")
+}

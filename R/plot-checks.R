@@ -1,0 +1,67 @@
+# Plots of checks and sensitivity analyses. python/mtcnnlstm/plots/checks.py draws the same ones.
+
+#' @export
+autoplot.mtcnnlstm_balance <- function(object, ...) {
+  check_no_dots(...)
+  worst <- utils::head(order(-pmax(abs(object$before), abs(object$after)), na.last = NA), 40)
+  stages <- c("before weighting", "after weighting")
+  long <- data.frame(
+    covariate = factor(object$covariate[worst], rev(unique(object$covariate[worst]))),
+    stage = factor(rep(stages, each = length(worst)), stages),
+    gap = abs(c(object$before[worst], object$after[worst]))
+  )
+  ggplot2::ggplot(long, ggplot2::aes(.data$gap, .data$covariate, shape = .data$stage)) +
+    ggplot2::geom_vline(xintercept = 0.1, linetype = "dashed", colour = "grey40") +
+    ggplot2::geom_point(colour = accent_colour, size = 2) +
+    ggplot2::scale_shape_manual(NULL, values = c(1, 16)) +
+    ggplot2::labs(x = "Absolute standardised difference", y = NULL) +
+    ggplot2::theme_minimal() +
+    ggplot2::theme(legend.position = "top")
+}
+
+#' @export
+autoplot.mtcnnlstm_propensities <- function(object, ...) {
+  check_no_dots(...)
+  object$side <- ifelse(object$arm == "treated", 1, -1)
+  ggplot2::ggplot(object, ggplot2::aes(.data$propensity, weight = .data$side, fill = .data$arm)) +
+    ggplot2::geom_histogram(breaks = seq(0, 1, 0.02), position = "identity") +
+    ggplot2::scale_y_continuous("Rows", labels = abs) +
+    arm_colours() +
+    ggplot2::labs(x = "Held-out probability of treatment") +
+    ggplot2::theme_minimal()
+}
+
+#' @export
+autoplot.mtcnnlstm_rootogram <- function(object, ...) {
+  check_no_dots(...)
+  outcome_panels(object, ggplot2::aes(.data$count, sqrt(.data$expected))) +
+    ggplot2::geom_rect(
+      ggplot2::aes(
+        xmin = .data$count - 0.4, xmax = .data$count + 0.4,
+        ymin = sqrt(.data$expected) - sqrt(.data$observed), ymax = sqrt(.data$expected)
+      ),
+      fill = "grey80"
+    ) +
+    ggplot2::geom_line(colour = accent_colour) +
+    ggplot2::geom_point(colour = accent_colour) +
+    zero_line() +
+    ggplot2::labs(x = "Count (line: expected; hanging bars: observed)", y = "Square root of rows")
+}
+
+#' @export
+autoplot.mtcnnlstm_confounding <- function(object, ...) {
+  check_no_dots(...)
+  plot_intervals(object, object$confounder) +
+    ggplot2::geom_linerange(
+      ggplot2::aes(xmin = .data$bound.low, xmax = .data$bound.high),
+      colour = accent_colour, linewidth = 2.5, alpha = 0.5
+    ) +
+    ggplot2::labs(x = "Bounds on the effect (thick), with sampling error (thin)", y = "Confounder")
+}
+
+#' @export
+autoplot.mtcnnlstm_misrecorded <- function(object, ...) {
+  check_no_dots(...)
+  plot_intervals(object, sprintf("%g / %g", object$sensitivity, object$specificity)) +
+    ggplot2::labs(x = "Corrected effect, by sensitivity / specificity", y = NULL)
+}

@@ -1,0 +1,28 @@
+#' Adjusted survival curves
+#'
+#' Doubly robust estimates of survival had everybody been a control, and had everybody been treated.
+#'
+#' @inheritParams ate
+#' @param ... Must be empty.
+#' @param times By default, 25 times up to the horizon.
+#' @param simultaneous Whether the band holds for both arms of an outcome at all the times at once.
+#' @return A data frame with a row per `outcome`, `arm` and `time`. `autoplot()` draws it.
+#' @examplesIf rlang::is_installed("survival")
+#' fit <- fit_mtcnnlstm(Surv(time, status) ~ age + nodes,
+#'   data = subset(survival::colon, etype == 2 & rx != "Lev"), treatment = "rx", seed = 1
+#' )
+#' survival_curves(fit, c(365, 1826))
+#' autoplot(survival_curves(fit))
+#' @export
+survival_curves <- function(fit, times = NULL, ..., target = "all", outcomes = NULL,
+                            simultaneous = TRUE, level = 0.95) {
+  check_no_dots(...)
+  if (!is.null(times) && !is.numeric(times)) {
+    abort_input("`times` must be plain numbers, in the units of the outcome.")
+  }
+  table <- call_fit(
+    fit, "survival_curves",
+    times = times, target = target, outcomes = outcomes, simultaneous = simultaneous, level = level
+  )
+  as_result(table, "survival")
+}

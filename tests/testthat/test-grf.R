@@ -1,0 +1,74 @@
+# A forest's own nuisance predictions go through our formulas, which must then give grf's numbers.
+
+skip_if_not_installed("grf")
+
+grown <- function(...) {
+  withr::local_seed(1)
+  x <- matrix(stats::rnorm(1200), 400)
+  z <- stats::rbinom(400, 1, stats::plogis(x[, 1] / 2))
+  y <- x[, 1] + z * (1 + x[, 2]) + stats::rnorm(400)
+  forest <- grf::causal_forest(x, y, z, num.trees = 200, num.threads = 1, seed = 1, ...)
+  effect <- as.vector(forest$predictions)
+  control <- forest$Y.hat - forest$W.hat * effect
+  scores <- core_object(
+    "scores.aipw.Scores",
+    cbind(control, control + effect), array(y - control - z * effect), array(forest$W.hat), array(z)
+  )
+  list(forest = forest, scores = scores, x = x)
+}
+
+plain <- grown()
+ones <- array(rep(1, 400))
+
+our_effect <- function(scores, target, weights = ones, clusters = NULL) {
+  of <- bridge()$import_module("mtcnnlstm.effects.means")$Moments
+  moments <- call_python(of, "of", list(list(scores), target))
+  if (!is.null(clusters)) clusters <- reticulate::np_array(clusters - 1, "int64")
+  arms <- call_python(moments, "means", list(weights, clusters = clusters))
+  c(diff(arms$value), sqrt(sum(arms$covariance * c(1, -1, -1, 1))))
+}
+
+test_that("the average effect and its error are grf's, also with weights and clusters", {
+  theirs <- grf::average_treatment_effect(plain$forest)
+  expect_equal(our_effect(plain$scores, "all"), unname(theirs))
+  weights <- 1 + seq_len(400) %% 3
+  clusters <- rep(1:40, rep(c(5, 15), 20))
+  survey <- grown(sample.weights = weights, clusters = clusters)
+  theirs <- grf::average_treatment_effect(survey$forest)
+  expect_equal(our_effect(survey$scores, "all", array(weights), clusters), unname(theirs))
+})
+
+# grf normalises the weights for the treated and the controls, and fits an intercept for overlap.
+test_that("effects in other populations are within a tenth of a standard error of grf's", {
+  for (target in c("treated", "control", "overlap")) {
+    theirs <- grf::average_treatment_effect(plain$forest, target)
+    expect_lt(max(abs(our_effect(plain$scores, target) - theirs)), theirs[["std.err"]] / 10)
+  }
+})
+
+test_that("the best linear projection is grf's", {
+  theirs <- grf::best_linear_projection(plain$forest, plain$x)
+  scores <- array(grf::get_scores(plain$forest))
+  ours <- call_core("heterogeneity.regression.regress", cbind(1, plain$x), scores, ones, NULL)
+  expect_equal(as.vector(ours$value), unname(theirs[, 1]))
+  expect_equal(sqrt(diag(ours$covariance)), unname(theirs[, 2]), tolerance = 1e-6)
+})
+
+test_that("with one fold, the calibration test is grf's", {
+  theirs <- grf::test_calibration(plain$forest)
+  ours <- call_core("heterogeneity.calibration.calibration", list(plain$scores), list(ones), ones)
+  expect_equal(ours$estimate, unname(theirs[, 1]))
+  expect_equal(ours$std.error, unname(theirs[, 2]), tolerance = 1e-6)
+})
+
+test_that("RATE is grf's, with tied priorities, and its error is close to grf's bootstrap", {
+  priority <- round(plain$x[, 2], 1)
+  ranking <- call_core("heterogeneity.ranking.Ranking", list(ones), ones, NULL, array(priority))
+  ours <- call_python(ranking, "areas", list(list(plain$scores)))
+  withr::local_seed(1)
+  theirs <- lapply(c("AUTOC", "QINI"), function(target) {
+    grf::rank_average_treatment_effect(plain$forest, priority, target)
+  })
+  expect_equal(ours$estimate, unname(vapply(theirs, `[[`, 1, "estimate")))
+  expect_equal(ours$std.error, unname(vapply(theirs, `[[`, 1, "std.err")), tolerance = 0.2)
+})
