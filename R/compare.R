@@ -53,16 +53,18 @@ compare_estimators <- function(formula, data, treatment, ...,
   structure(table, class = c("mtcnnlstm_comparison", "data.frame"))
 }
 
-# The papers' own methods may reproduce their circular designs, of which the core then warns.
+# The papers' own methods may reproduce their circular designs.
 methods_design <- function(formula, data, treatment, horizon, roles, methods, call = caller_env()) {
-  withCallingHandlers(
-    build_design(formula, data, treatment, horizon, roles, call = call),
-    mtcnnlstm_circular_design = function(condition) {
-      if (all(startsWith(as.character(methods), "published_"))) {
-        invokeRestart("accept_circular_design")
-      }
-    }
-  )
+  if (!all(startsWith(as.character(methods), "published_")) || !is.null(unlist(roles))) {
+    return(build_design(formula, data, treatment, horizon, roles, call = call))
+  }
+  design <- lenient_design(formula, data, treatment, horizon, call = call)
+  # The core warns of it, unless a transformation such as log(cost) hides the column.
+  seen <- call_core("inputs.roles.double_role", design$outcomes, treatment, design$covariates)
+  if (!is.null(design$circular) && is.null(seen)) {
+    rlang::warn(paste(design$circular, "The design is circular."), "mtcnnlstm_warning")
+  }
+  design
 }
 
 #' @rdname compare_estimators

@@ -12,7 +12,7 @@
 #'
 #' @inheritParams compare_estimators
 #' @param n The number of rows in a draw.
-#' @param simulate A function of `n` and `seed` that returns a list like `simulate_copula_paper()`'s.
+#' @param simulate A function of `n` and `seed` that returns a simulation, as described below.
 #'   It needs `data`, `formula`, `treatment` and `ate`, and for censored times `horizon`. R's random
 #'   stream is seeded before each call.
 #' @param draws The number of draws; for `summarize_study()`, the table of draws.

@@ -26,7 +26,7 @@ summarize_study(draws)
 simulate_copula_paper(n = 1000, seed = NULL)
 }
 \arguments{
-\item{simulate}{A function of \code{n} and \code{seed} that returns a list like \code{simulate_copula_paper()}'s.
+\item{simulate}{A function of \code{n} and \code{seed} that returns a simulation, as described below.
 It needs \code{data}, \code{formula}, \code{treatment} and \code{ate}, and for censored times \code{horizon}. R's random
 stream is seeded before each call.}
 

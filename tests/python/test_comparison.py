@@ -66,8 +66,7 @@ def test_the_regressions_match_statsmodels(study):
     logistic = sm.GLM(flag, x, sm.families.Binomial(), freq_weights=weights).fit()
     found = glm(Binary("y"), Observed(flag.to_numpy(), ones), x, weights)
     np.testing.assert_allclose(found, logistic.params, atol=1e-5)
-    # Counts that vary less than Poisson ones leave no excess variance to weight by.
-    count, exposure = np.round(np.exp(1 + data.x2 / 2) * (weights + 1)).to_numpy(), weights + 1.0
+    count, exposure = data.y2.to_numpy() ** 2.0, weights + 1.0
     poisson = sm.GLM(count, x, sm.families.Poisson(), exposure=exposure).fit()
     found = glm(Count("y"), Observed(count, exposure), x, ones)
     np.testing.assert_allclose(found, poisson.params, atol=1e-5)

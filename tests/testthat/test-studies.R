@@ -46,6 +46,13 @@ test_that("the published forest gives the papers' interval, on the test rows", {
   expect_equal(table$std.error / (table$cate.sd / sqrt(90)), 1, tolerance = 0.2)
 })
 
+test_that("only published methods accept a circular design", {
+  skip_if_not_installed("grf")
+  expect_refusal(compare("grf", counts(y2) ~ x2 + y2), "Give it one role")
+  expect_warning(compare("published_grf", counts(y2) ~ x2 + y2), "circular")
+  expect_warning(compare("published_grf", counts(y2) ~ x2 + log1p(y2)), "circular")
+})
+
 test_that("a study in R makes the same draws as in Python", {
   options <- list(n = 200, draws = 2, methods = "ipw", seed = 1, progress = FALSE)
   table <- do.call(run_study, options)

@@ -16,12 +16,12 @@ from ..arrays import Array
 from ..crossfit.design import clipped
 from ..errors import rows
 from ..inputs.sample import Sample
-from ..outcomes import Binary, Observed, Outcome, Prediction, Survival
+from ..outcomes import Binary, Count, Observed, Outcome, Prediction, Survival
 from ..scores.hazards import risk_set_sums
 from .problem import Estimate, Estimates, Problem
 
 REPLICATES = 200
-_RIDGE, _LONGEST_STEP, _TOLERANCE, _MOST_STEPS = 1e-6, 3.0, 1e-4, 30
+_RIDGE, _LONGEST_STEP, _TOLERANCE, _MOST_STEPS = 1e-6, 3.0, 1e-4, 100
 
 
 def ipw(problem: Problem) -> Estimates:
@@ -59,7 +59,7 @@ def ipw(problem: Problem) -> Estimates:
 
 
 def regression(problem: Problem) -> Estimates:
-    """Average the effects of a linear, logistic, log-linear or Cox model with slopes by arm."""
+    """Average the effects of a linear, logistic, Poisson or Cox model with slopes by arm."""
     sample, x = problem.sample, _with_intercept(problem)
     if refusal := _too_wide(problem, x):
         return refusal
@@ -97,7 +97,7 @@ def glm(outcome: Outcome, observed: Observed, design: Array, weights: Array) -> 
     constant = np.linalg.solve(design.T @ design + ridge, design.sum(axis=0))
     start = coefficients = (target.shift + target.start) * constant
     for _ in range(_MOST_STEPS):
-        slope, curvature = outcome.working(observed, design @ coefficients, weights)
+        slope, curvature = _working(outcome, observed, design @ coefficients, weights)
         step = np.linalg.solve(
             design.T @ (design * (weights * curvature)[:, None]) + ridge,
             design.T @ (weights * slope) - _RIDGE * (coefficients - start),
@@ -107,6 +107,16 @@ def glm(outcome: Outcome, observed: Observed, design: Array, weights: Array) -> 
         if length < _TOLERANCE:
             break
     return coefficients
+
+
+def _working(
+    outcome: Outcome, observed: Observed, link: Array, weights: Array
+) -> tuple[Array, Array]:
+    if not isinstance(outcome, Count):
+        return outcome.working(observed, link, weights)
+    # Poisson's residuals sum to zero, so each arm's mean is right even if the model is wrong.
+    mean = np.exp(link) * observed.extra
+    return observed.value - mean, mean
 
 
 def _logistic(design: Array, flags: Array, weights: Array) -> Array:
@@ -140,7 +150,7 @@ def _too_wide(problem: Problem, x: Array) -> Estimates:
     )
     if 2 * x.shape[1] <= fewest:
         return {}
-    note = f"Cannot fit {x.shape[1]} coefficients to an arm of {rows(fewest)}."
+    note = f"Cannot fit {x.shape[1]} coefficients to an arm of {rows(int(fewest))}."
     return {(outcome.name, "response"): Estimate(note=note) for outcome in problem.outcomes}
 
 

@@ -150,7 +150,8 @@ class Methods:
         mean, spread, count = np.nan, np.nan, 0
         if estimate.cate is not None:
             counted = ~np.isnan(estimate.cate) & (sample.weights > 0)
-            cate, weights, count = estimate.cate[counted], sample.weights[counted], counted.sum()
+            cate, weights = estimate.cate[counted], sample.weights[counted]
+            count = len(cate)
             mean, spread = np.average(cate, weights=weights), np.cov(cate, aweights=weights) ** 0.5
         return {
             "method": method,
@@ -164,6 +165,6 @@ class Methods:
             "interval": estimate.interval,
             "cate_mean": float(mean),
             "cate_sd": float(spread),
-            "cate_n": int(count),
+            "cate_n": count,
             "note": estimate.note,
         }

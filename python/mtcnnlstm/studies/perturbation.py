@@ -114,8 +114,8 @@ def perturbation_analysis(
     # With no flips, all kinds and draws are one task.
     task_of = {cell: cell if cell[1] else (kinds[0], 0.0, 1) for cell in cells}
     tasks = list(dict.fromkeys(task_of.values()))
-    settings = {"data": fingerprint(sample, outcomes, known), "rates": rates, "kind": kinds}
-    settings |= {"seed": seed, **chosen.settings()}
+    digest = fingerprint(sample, outcomes, known)
+    settings = {"data": digest, "rates": rates, "kind": kinds, "seed": seed, **chosen.settings()}
     task = partial(_perturbed, sample, outcomes, other, chosen, seed, tasks)
     with reporting(progress, "Perturbing") as report:
         results = run_resumably(task, len(tasks), client, folder, settings, report)
