@@ -47,7 +47,7 @@ class Comparison:
         floor = _CLEARLY * arms.error.reshape(-1, 2) * np.array(negative)[:, None]
         defined = _defined(arms.value.reshape(-1, 2) - floor, ratio, hazard)
         if not defined.all():
-            _report(cells[~defined], question, defined.any())
+            _report(cells[~defined], question, bool(defined.any()))
         kept = question.order()[defined[question.order()]]
         arms = arms.take((2 * kept[:, None] + [0, 1]).ravel())
         estimates = contrasted(arms, ratio[kept], hazard[kept])

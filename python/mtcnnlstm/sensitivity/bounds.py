@@ -21,10 +21,16 @@ from ..effects.influence import Estimates, corrected_totals, pooled
 from ..effects.means import Moments
 from ..scores.aipw import Scores
 
+_TRUSTED = 0.8
+
 
 @dataclass(frozen=True)
 class BiasScale:
-    """The effect and S with their covariance, and the two factors of S^2."""
+    """The effect and S with their covariance, and the two factors of S^2.
+
+    `weight_square` is not debiased: it serves to compare two fits, and debiasing adds more noise
+    than most covariates make a difference.
+    """
 
     found: Estimates
     residual_variance: float
@@ -102,13 +108,15 @@ def _split(
     # The residual holds the inverse of the response once, and its square must too.
     squares = scores.residual**2 * (1 if response is None else response)
     tilt = reach * np.where(scores.treated == 1, e, 1 - e)
-    weight_squares = 2 * member * tilt / (e * (1 - e)) - reach**2
-    if share @ weight_squares <= 0:  # The debiased form can fail under poor overlap.
-        weight_squares = reach**2
+    expected = member * tilt / (e * (1 - e))
+    weight_squares = 2 * expected - reach**2
+    # A few large weights can ruin the debiased form, and would make the bounds far too tight.
+    if share @ weight_squares < _TRUSTED * share @ expected:
+        weight_squares = expected
     variance, square = share @ squares, share @ weight_squares
     scale = np.sqrt(variance * square)
     relative = squares / variance + weight_squares / square - 2 * member
     influence = np.column_stack([difference - effect * member, scale * relative / 2])
     parts = corrected_totals(share[:, None] * influence, weights, clusters)
     df = moments.means(weights, clusters).df
-    return Estimates(np.array([effect, scale]), parts.T @ parts, df), variance, square
+    return Estimates(np.array([effect, scale]), parts.T @ parts, df), variance, share @ expected

@@ -1,0 +1,1 @@
+"""Coverage, size and cost of everything that is built on the scores."""

@@ -1,0 +1,53 @@
+"""Measure coverage and size, or with --speed the cost, and write docs/inference.md."""
+
+import sys
+
+from benchmarks.designs import COVERAGE_DRAWS, COVERAGE_ROWS
+from benchmarks.inference import measure, report, speed
+from benchmarks.ours import our_store
+from benchmarks.paths import ROOT
+from benchmarks.report.__main__ import with_section
+from benchmarks.runner import chosen_cells, option_parser, run_cells
+from benchmarks.store import Cell
+
+PAGE = ROOT / "docs" / "inference.md"
+# Rows and draws. Those of the smooth and step designs are the ones on which grf was run.
+PARTS = {
+    "copula": (COVERAGE_ROWS, COVERAGE_DRAWS),
+    "flipped": (COVERAGE_ROWS, COVERAGE_DRAWS),
+    "survey": (COVERAGE_ROWS, COVERAGE_DRAWS),
+    "constant": (COVERAGE_ROWS, 500),
+    "copies": (COVERAGE_ROWS, 5),
+    "smooth_shared": (2000, 5),
+    "steps": (2000, 5),
+    "weak_modifier": (COVERAGE_ROWS, 20),
+}
+
+
+def main() -> int:
+    """Run the fits that are not stored yet, and report on all that are."""
+    parser = option_parser(__doc__)
+    parser.add_argument("--parts", nargs="+", choices=list(PARTS), default=list(PARTS))
+    parser.add_argument("--speed", action="store_true", help="only time the results")
+    parser.add_argument("--print", action="store_true", help="leave the page as it is")
+    options, store = parser.parse_args(), our_store("inference")
+    if options.speed:
+        cell = Cell("speed", 20_000, 0)
+        store.add(cell, speed.measure(cell))
+        status = 0
+    else:
+        chosen = {part: PARTS[part] for part in options.parts}
+        cells = [Cell(part, n, s) for part, (n, draws) in chosen.items() for s in range(draws)]
+        status = run_cells(measure.measure, chosen_cells(cells, options), store, options)
+    tables = report.sections(store.read())
+    print(*tables.values(), sep="\n\n")
+    if not options.print:
+        page = PAGE.read_text()
+        for name, table in tables.items():
+            page = with_section(page, name, table)
+        PAGE.write_text(page)
+    return status
+
+
+if __name__ == "__main__":
+    sys.exit(main())

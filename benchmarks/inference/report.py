@@ -1,0 +1,63 @@
+"""Lay the results out as the tables of docs/inference.md."""
+
+import pandas as pd
+
+from benchmarks.peers.cache import PEERS
+from benchmarks.report.tables import NOT_MEASURED, markdown
+
+
+def sections(results: pd.DataFrame) -> dict[str, str]:
+    """Return each table by the name in its markers."""
+    tables = {
+        "coverage": _coverage,
+        "uncorrected": _shares,
+        "size": _shares,
+        "conditional": _conditional,
+        "copies": _copies,
+        "speed": _speed,
+    }
+    parts = dict(list(results.groupby("kind"))) if len(results) else {}
+    return {k: table(parts[k]) if k in parts else NOT_MEASURED for k, table in tables.items()}
+
+
+def _cells(rows: pd.DataFrame) -> pd.DataFrame:
+    grouped = rows.groupby(["question", "outcome"], sort=False)["value"]
+    return grouped.agg(["mean", "size", "min", "max"]).reset_index()
+
+
+def _shares(rows: pd.DataFrame) -> str:
+    cells = _cells(rows)
+    cells["text"] = cells["outcome"] + " " + cells["mean"].map("{:.1%}".format)
+    table = cells.groupby("question", sort=False).agg({"size": "min", "text": ", ".join})
+    columns = {"question": ("Result", ""), "size": ("Draws", "d"), "text": ("By outcome", "")}
+    return markdown(table.reset_index(), columns)
+
+
+def _coverage(rows: pd.DataFrame) -> str:
+    lowest = _cells(rows)["mean"].min()
+    return f"{_shares(rows)}\n\nPooled: {rows['value'].mean():.1%}. Lowest cell: {lowest:.1%}."
+
+
+def _conditional(rows: pd.DataFrame) -> str:
+    peers = PEERS.read().query("method == 'grf'")
+    keys = ["design", "n", "draw", "outcome"]
+    both = rows.merge(peers[[*keys, "cate_coverage", "cate_width"]], "left", keys)
+    columns = {
+        "value": ("Coverage", ".1%"),
+        "width": ("Width", ".2f"),
+        "cate_coverage": ("grf's coverage", ".1%"),
+        "cate_width": ("grf's width", ".2f"),
+    }
+    grouped = both.groupby(["design", "outcome"], sort=False)
+    table = grouped[list(columns)].mean().assign(draws=grouped.size()).reset_index()
+    labels = {"design": ("Design", ""), "outcome": ("Outcome", ""), "draws": ("Draws", "d")}
+    return markdown(table, labels | columns)
+
+
+def _copies(rows: pd.DataFrame) -> str:
+    figures = {key: (key.capitalize(), ".3f") for key in ("mean", "min", "max")}
+    return markdown(_cells(rows), {"outcome": ("Outcome", ""), "size": ("Draws", "d"), **figures})
+
+
+def _speed(rows: pd.DataFrame) -> str:
+    return markdown(rows, {"question": ("Call", ""), "value": ("Seconds", ".2f")})

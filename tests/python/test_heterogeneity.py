@@ -1,0 +1,78 @@
+"""Tests of heterogeneity, and conditional intervals, on plain arrays."""
+
+import numpy as np
+import pytest
+
+from mtcnnlstm.heterogeneity.calibration import calibration
+from mtcnnlstm.heterogeneity.folds import combined
+from mtcnnlstm.heterogeneity.prediction_error import Basis, PredictionError
+from mtcnnlstm.heterogeneity.ranking import Ranking
+from mtcnnlstm.heterogeneity.regression import regress
+from tests.python.known_nuisance import covers, draw
+
+FOLDS = np.arange(500) % 5
+
+
+def test_the_calibration_test_holds_its_size_although_folds_train_on_each_other():
+    studies = (draw(seed, 500, modifier=0, covariates=1) for seed in range(300))
+    tables = [calibration([study.learned(FOLDS)], [FOLDS], study.ones) for study in studies]
+    assert np.mean([table["p_value"][1] < 0.05 for table in tables]) <= 0.08
+
+
+def test_rate_holds_its_size_although_folds_train_on_each_other():
+    studies = (draw(seed, 500, modifier=0, covariates=1) for seed in range(50))
+    tables = [Ranking([FOLDS], study.ones).areas([study.learned(FOLDS)]) for study in studies]
+    assert np.mean([table["p_value"] < 0.05 for table in tables]) <= 0.08
+
+
+def test_predictions_that_differ_only_between_folds_are_no_evidence():
+    study = draw(1, 500, modifier=0)
+    study.y += study.z * FOLDS
+    scores = study.scores(study.means + np.outer(FOLDS, [0, 1]))
+    slope = calibration([scores], [FOLDS], study.ones).iloc[1]
+    assert np.isnan(slope["estimate"]) and slope["p_value"] == 1
+    areas = Ranking([FOLDS], study.ones).areas([scores])
+    assert list(areas["estimate"]) == [0, 0] and list(areas["p_value"]) == [1, 1]
+
+
+def test_real_heterogeneity_is_found_and_measured():
+    study, folds = draw(2, 4000), np.arange(4000) % 5
+    scores = study.learned(folds)
+    table = calibration([scores], [folds], study.ones)
+    assert covers(table, 1).all() and (table["p_value"] < 1e-6).all()
+    for sign in (1, -1):
+        areas = Ranking([folds], study.ones, sign=sign).areas([scores])
+        # For a standard normal effect, TOC(q) is the normal density at its quantile, over q.
+        assert covers(areas, sign * np.array([0.9032, 1 / (2 * np.sqrt(np.pi))])).all()
+        assert (areas["p_value"] < 1e-6).all()
+
+
+def test_p_values_combine_by_bonferroni_within_a_split_and_the_median_between():
+    assert combined([[0.01, 0.5]]) == pytest.approx(0.02)
+    assert combined([[0.001, 0.5], [0.02, 0.5], [0.4, 0.5]]) == pytest.approx(0.04 * 3 / 2)
+
+
+def test_the_clustered_covariance_is_that_of_leaving_out_each_cluster():
+    study = draw(3, 60)
+    clusters = np.repeat(np.arange(15), [1, 2, 9] * 5)
+    design, weights = np.column_stack([study.ones, study.x]), 1 + np.arange(60) % 3
+    found = regress(design, study.y, weights, clusters)
+    left = [regress(design, study.y, weights * (clusters != g), None).value for g in range(15)]
+    changes = np.array(left) - found.value
+    assert found.covariance == pytest.approx(changes.T @ changes, rel=1e-5)
+
+
+@pytest.mark.parametrize("shape", ["weak", "strong", "product"])
+def test_conditional_intervals_cover_what_a_constant_prediction_has_dropped(shape):
+    shares, widths = [], []
+    for seed in range(30):
+        study = draw(seed, 2000, modifier=0, covariates=6)
+        x = study.x
+        missed = {"weak": 0.15 * x[:, 1], "strong": x[:, 1], "product": 0.5 * x[:, 1] * x[:, 2]}
+        study.y += study.z * missed[shape]
+        basis = Basis.learn(x, study.ones, None)
+        error = PredictionError.learn(basis, x, study.scores(), study.ones, None)
+        half = 1.96 * np.sqrt(error.variance(x))
+        shares.append(np.mean(np.abs(missed[shape]) <= half))
+        widths.append(half.mean() / missed[shape].std())
+    assert np.mean(shares) >= 0.9 and np.mean(widths) < 3
