@@ -14,7 +14,7 @@
 #' @param sparse Whether the penalty removes covariates. If `FALSE` it only shrinks them.
 #' @param ramps Spline terms per numeric covariate.
 #' @param filters,units Widths of the convolution and the LSTM. With no units the LSTM is left out.
-#' @param trees Most boosted trees per outcome and fold. With none, the network stands alone.
+#' @param trees Most trees in each boosted set. With none, the network stands alone.
 #' @return A list of the settings given, for the `control` argument of [fit_mtcnnlstm()].
 #' @examples
 #' mtcnnlstm_control(repeats = 3, loss_weights = c(cost = 2))

@@ -49,7 +49,7 @@ class Control:
     filters, units
         Widths of the convolution and the LSTM. With no units the LSTM is left out.
     trees
-        Most boosted trees per outcome and fold. With none, the network stands alone.
+        Most trees in each boosted set. With none, the network stands alone.
 
     Examples
     --------
@@ -65,10 +65,10 @@ class Control:
     epochs: int | None = None
     penalty: float = 1.0
     sparse: bool = True
-    ramps: int = 6
+    ramps: int = 10
     filters: int = 16
     units: int = 16
-    trees: int = 200
+    trees: int = 60
 
     def __post_init__(self) -> None:
         for name, least in _LEAST.items():

@@ -13,6 +13,7 @@ import pandas as pd
 from threadpoolctl import threadpool_limits
 
 from .control import Control
+from .crossfit.ensemble import averaged
 from .crossfit.presets import MODELS, PRESETS, Features
 from .crossfit.split import Split, cross_fit
 from .effects.clipping import warn_of_poor_overlap
@@ -25,7 +26,6 @@ from .inputs.sample import Sample, read_sample
 from .inputs.trajectory import Trajectory
 from .outcomes import Outcome
 from .progress import Progress, Report, part_of, reporting
-from .state import averaged
 from .workers import run_tasks
 
 

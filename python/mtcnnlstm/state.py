@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -12,7 +11,7 @@ import pandas as pd
 from .arrays import chunks
 from .control import Control
 from .crossfit.design import clipped
-from .crossfit.ensemble import CHUNK, Ensemble
+from .crossfit.ensemble import CHUNK, Ensemble, averaged
 from .crossfit.presets import Features
 from .crossfit.split import Split
 from .errors import FitError, InputError, listing
@@ -129,11 +128,3 @@ class CrossFit(Model):
         if default:
             self.cache[k] = found
         return found
-
-
-def averaged(models: Sequence[Sequence[Prediction]]) -> list[Prediction]:
-    """Average several models' predictions of each outcome."""
-    return [
-        Prediction.merged(lambda parts: sum(parts) / len(parts), task)
-        for task in zip(*models, strict=True)
-    ]

@@ -22,6 +22,7 @@ import pandas as pd
 
 from .arrays import Array
 from .errors import InputError
+from .saved_index import index_from, index_parts
 
 if TYPE_CHECKING:
     from .state import Model
@@ -54,6 +55,8 @@ _MODULES = {
     "Split": "crossfit.split",
     "Design": "crossfit.design",
     "Ensemble": "crossfit.ensemble",
+    "Blend": "crossfit.ensemble",
+    "Trees": "crossfit.trees",
     "Stack": "crossfit.stack",
 }
 
@@ -134,7 +137,7 @@ def _encode(value: Any, arrays: list[Array]) -> Any:
         arrays.append(value)
         return {"array": len(arrays) - 1}
     if isinstance(value, pd.Index):
-        return {"index": _encode(_index_parts(value), arrays)}
+        return {"index": _encode(index_parts(value), arrays)}
     if isinstance(value, Mapping):
         return {"mapping": {key: _encode(item, arrays) for key, item in value.items()}}
     if isinstance(value, list):
@@ -152,7 +155,7 @@ def _decode(value: Any, archive: zipfile.ZipFile) -> Any:
     if "array" in value:
         return np.load(io.BytesIO(archive.read(f"{value['array']}.npy")), allow_pickle=False)
     if "index" in value:
-        return _index(_decode(value["index"], archive))
+        return index_from(_decode(value["index"], archive))
     if "tuple" in value:
         return tuple(_decode(value["tuple"], archive))
     parts = value["mapping" if "mapping" in value else "fields"]
@@ -161,26 +164,3 @@ def _decode(value: Any, archive: zipfile.ZipFile) -> Any:
         return parts
     module = import_module(f"{__package__}.{_MODULES[value['class']]}")
     return getattr(module, value["class"])(**parts)
-
-
-def _index_parts(index: pd.Index) -> list[dict[str, Any]]:
-    """Describe each level. Labels that are not numbers, times or text are kept as text."""
-    levels = []
-    for number, name in enumerate(index.names):
-        level = index.get_level_values(number)
-        zone = getattr(level, "tz", None)
-        values = np.asarray(level if zone is None else level.tz_convert(None))
-        labels: Any = values
-        if values.dtype == object:
-            labels = [item if isinstance(item, str | int | float) else str(item) for item in values]
-        label = name if isinstance(name, int | None) else str(name)
-        levels.append({"name": label, "labels": labels, "zone": zone and str(zone)})
-    return levels
-
-
-def _index(levels: list[dict[str, Any]]) -> pd.Index:
-    found = []
-    for level in levels:
-        index = pd.Index(level["labels"], name=level["name"])
-        found.append(index.tz_localize("UTC").tz_convert(level["zone"]) if level["zone"] else index)
-    return found[0] if len(found) == 1 else pd.MultiIndex.from_arrays(found)

@@ -14,8 +14,8 @@ from scipy.special import expit
 from ..arrays import Array, own_arm
 from ..inputs.sample import Sample
 from ..outcomes import Binary, Observed, Outcome, Prediction, Survival, Target
-from .ensemble import Task
 
+Key = tuple[str, int]
 CLIP = 0.01
 _FEWEST_CENSORED = 10
 
@@ -40,10 +40,12 @@ class Design:
     censoring: tuple[Array | None, ...]
 
 
-def design_tasks(outcomes: Sequence[Outcome], sample: Sample) -> dict[tuple[str, int], Task]:
+def design_outcomes(
+    outcomes: Sequence[Outcome], sample: Sample
+) -> dict[Key, tuple[Outcome, Observed]]:
     """List what must be modelled, by its role and the number of its outcome."""
     ones = np.ones(len(sample))
-    tasks: dict[tuple[str, int], Task] = {}
+    tasks: dict[Key, tuple[Outcome, Observed]] = {}
     if sample.propensity is None:
         tasks["propensity", 0] = Assignment("propensity"), Observed(sample.treated * 1.0, ones)
     for k, (outcome, observed) in enumerate(zip(outcomes, sample.observed, strict=True)):
@@ -58,24 +60,15 @@ def design_tasks(outcomes: Sequence[Outcome], sample: Sample) -> dict[tuple[str,
     return tasks
 
 
-def assemble_design(
-    tasks: dict[tuple[str, int], Task], held_out: Sequence[Prediction], sample: Sample, folds: Array
-) -> Design:
-    """Calibrate the held-out predictions of `tasks`."""
-    links = {
-        key: _calibrated(task, own_arm(prediction.link, sample.treated), sample.weights, folds)
-        for (key, task), prediction in zip(tasks.items(), held_out, strict=True)
-    }
+def assemble_design(held_out: dict[Key, Prediction], sample: Sample) -> Design:
+    """Collect the held-out predictions of `design_outcomes`."""
+    links = {key: own_arm(each.link, sample.treated) for key, each in held_out.items()}
     outcomes = range(len(sample.observed))
     return Design(
         expit(links["propensity", 0]) if sample.propensity is None else sample.propensity,
         tuple(expit(links["response", k]) if ("response", k) in links else None for k in outcomes),
         tuple(links.get(("censoring", k)) for k in outcomes),
     )
-
-
-def _calibrated(task: Task, link: Array, weights: Array, folds: Array) -> Array:
-    return link
 
 
 def clipped(probability: Array, *, above: bool = True) -> Array:

@@ -1,94 +1,160 @@
-"""A stack of networks, combined into one prediction for each outcome."""
+"""A stack of networks and its trees, combined into one prediction for each outcome."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from ..arrays import Array, chunks
-from ..inputs.sample import Sample
-from ..outcomes import Observed, Outcome, Prediction
-from .blending import blend_weights
-from .stack import Stack
+from ..control import Control
+from ..outcomes import Prediction
+from .blending import Task, blend_weights
+from .stack import Stack, thread_count
+from .trees import Trees
 
 CHUNK = 2048
-Task = tuple[Outcome, Observed]
+# Blends and trees are learned on at most this many rows.
+_MOST_ROWS = 40_000
+
+
+@dataclass(frozen=True)
+class Blend:
+    """How one outcome's candidates are combined in each fold.
+
+    Attributes
+    ----------
+    offsets : (folds, levels)
+        Put the members' Cox predictors on one origin.
+    levels : (folds, levels)
+        The weights of the networks.
+    arms : (2,)
+        The centred treatment, for control and for treated.
+    trees, terms : (folds,), (folds, 5)
+        Any trees, and the weights of their `candidates`.
+    """
+
+    offsets: Array
+    levels: Array
+    arms: Array
+    trees: tuple[Trees, ...] = ()
+    terms: Array | None = None
+
+    def network(self, fold: int, link: Array) -> Array:
+        """Combine one fold's links, of shape (levels, rows, 2)."""
+        return np.tensordot(self.levels[fold], link - self.offsets[fold, :, None, None], 1)
+
+    def parts(self, link: Array) -> tuple[Array, Array]:
+        """Split a link into its base and its effect."""
+        effect = link[:, 1] - link[:, 0]
+        return link[:, 0] - self.arms[0] * effect, effect
+
+    def predict(
+        self, fold: int, link: Array, zero: Array | None, inputs: dict[str, Array]
+    ) -> Prediction:
+        """Combine one fold's networks and trees."""
+        link = self.network(fold, link)
+        if self.terms is not None:
+            bases, effects = self.trees[fold].candidates(inputs["linear"], *self.parts(link))
+            base, effect = self.terms[fold, :2] @ bases, self.terms[fold, 2:] @ effects
+            link = base[:, None] + np.outer(effect, self.arms)
+        return Prediction(link, None if zero is None else np.tensordot(self.levels[fold], zero, 1))
 
 
 @dataclass(frozen=True)
 class Ensemble:
-    """The models of all folds. For each task, `blends` weighs the levels within each fold.
-
-    `offsets`, of shape (tasks, levels, folds), put the members' Cox predictors on one origin.
-    """
+    """The models of all folds, with a blend for each outcome."""
 
     stack: Stack
-    offsets: Array
-    blends: tuple[Array, ...]
+    blends: tuple[Blend, ...]
 
     @classmethod
-    def combine(
+    def learn(
         cls,
         stack: Stack,
         inputs: dict[str, Array],
         tasks: Sequence[Task],
-        sample: Sample,
-        folds: Array,
-    ) -> tuple[Ensemble, list[Prediction]]:
-        """Choose the blends, and return each row's prediction by the models that never saw it."""
-        offsets = _offsets(stack, inputs)
-        parts = [
-            [
-                [
-                    None if item is None else item[:, folds[rows], np.arange(item.shape[2])]
-                    for item in pair
-                ]
-                for pair in outputs
-            ]
-            for rows, outputs in _outputs(stack, offsets, inputs)
+        inflation: Array,
+        control: Control,
+    ) -> Ensemble:
+        """Choose the blends and, for the default network, grow the trees."""
+        count = len(tasks[0].folds)
+        rows = np.sort(np.random.default_rng(0).permutation(count)[:_MOST_ROWS])
+        parts = [stack.predict(_take(inputs, rows[part])) for part in chunks(len(rows), CHUNK)]
+
+        def learn_one(k: int) -> Blend:
+            task = tasks[k].take(rows)
+            known = np.flatnonzero(task.observed.present & (task.weights > 0))
+            links = np.concatenate([part[k][0] for part in parts], axis=2)[:, :, known]
+            blend = _blend_networks(task.take(known), links, stack.losses[k], stack.arms[:, k])
+            if stack.architecture != "default" or not control.trees:
+                return blend
+            columns = inputs["linear"][rows[known]]
+            return _add_trees(blend, task.take(known), links, columns, control.trees, inflation[k])
+
+        with ThreadPoolExecutor(thread_count(control)) as pool:
+            return cls(stack, tuple(pool.map(learn_one, range(len(tasks)))))
+
+    def held_out(self, inputs: dict[str, Array], folds: Array) -> list[Prediction]:
+        """Predict each row of the fit by the models that never saw it."""
+        parts = []
+        for fold in np.unique(folds):
+            stack, rows = self.stack.of_fold(fold), np.flatnonzero(folds == fold)
+            for part in chunks(len(rows), 4 * CHUNK):
+                some = _take(inputs, rows[part])
+                parts.append(self._combine(fold, stack.predict(some), 0, some))
+        back = np.argsort(np.argsort(folds, kind="stable"))
+        return [
+            Prediction.merged(np.concatenate, task).take(back) for task in zip(*parts, strict=True)
         ]
-        blends, held_out = [], []
-        for k, task in enumerate(tasks):
-            link, zero = (
-                None if parts[0][k][i] is None else np.hstack([part[k][i] for part in parts])
-                for i in (0, 1)
-            )
-            blends.append(blend_weights(*task, link, sample.treated, sample.weights, folds))
-            mix = blends[-1][folds].T[..., None]
-            held_out.append(
-                Prediction((mix * link).sum(0), None if zero is None else (mix * zero).sum(0))
-            )
-        return cls(stack, offsets, tuple(blends)), held_out
 
     def predict(self, inputs: dict[str, Array]) -> list[Prediction]:
         """Return the mean of the folds' predictions for a chunk of new rows."""
-        found = []
-        for (link, zero), offset, blend in zip(
-            self.stack.predict(inputs), self.offsets, self.blends, strict=True
-        ):
-            mix = blend.T / len(blend)
-            found.append(
-                Prediction(
-                    np.tensordot(mix, link, 2) - np.sum(mix * offset),
-                    None if zero is None else np.tensordot(mix, zero, 2),
-                )
+        outputs, folds = self.stack.predict(inputs), range(len(self.blends[0].levels))
+        return averaged([self._combine(fold, outputs, fold, inputs) for fold in folds])
+
+    def _combine(
+        self, fold: int, outputs: list, position: int, inputs: dict[str, Array]
+    ) -> list[Prediction]:
+        return [
+            blend.predict(
+                fold, link[:, position], None if zero is None else zero[:, position], inputs
             )
-        return found
+            for blend, (link, zero) in zip(self.blends, outputs, strict=True)
+        ]
 
 
-def _offsets(stack: Stack, inputs: dict[str, Array]) -> Array:
-    every = -(-len(next(iter(inputs.values()))) // 512)
-    outputs = stack.predict({name: values[::every] for name, values in inputs.items()})
-    pairs = zip(stack.losses, outputs, strict=True)
-    return np.array([link.mean(axis=(2, 3)) * (loss == "cox") for loss, (link, _) in pairs])
+def averaged(models: Sequence[Sequence[Prediction]]) -> list[Prediction]:
+    """Average several models' predictions of each outcome."""
+    return [
+        Prediction.merged(lambda parts: sum(parts) / len(parts), task)
+        for task in zip(*models, strict=True)
+    ]
 
 
-def _outputs(
-    stack: Stack, offsets: Array, inputs: dict[str, Array]
-) -> Iterator[tuple[slice, list]]:
-    for rows in chunks(len(next(iter(inputs.values()))), CHUNK):
-        outputs = stack.predict({name: values[rows] for name, values in inputs.items()})
-        pairs = zip(outputs, offsets[..., None, None], strict=True)
-        yield rows, [(link - offset, zero) for (link, zero), offset in pairs]
+def _take(inputs: dict[str, Array], rows: Array) -> dict[str, Array]:
+    return {name: values[rows] for name, values in inputs.items()}
+
+
+def _blend_networks(task: Task, links: Array, loss: str, arms: Array) -> Blend:
+    offsets = links.mean(axis=(2, 3)) * (loss == "cox")
+    own = links[..., np.arange(len(task.treated)), task.treated] - offsets[..., None]
+    return Blend(offsets.T, blend_weights(task, [task.held_out(own)], links.shape[1]), arms)
+
+
+def _add_trees(
+    blend: Blend, task: Task, links: Array, columns: Array, most: int, inflation: float
+) -> Blend:
+    arm, folds = blend.arms[task.treated], links.shape[1]
+    trees, bases, effects = [], np.empty((2, len(arm))), np.empty((3, len(arm)))
+    for fold in range(folds):
+        base, effect = blend.parts(blend.network(fold, links[:, fold]))
+        own, others = task.folds == fold, task.folds != fold
+        training = (values[others] for values in (columns, base, effect, arm))
+        trees.append(Trees.grow(task.take(others), *training, most=most, inflation=inflation))
+        bases[:, own], effects[:, own] = trees[-1].candidates(columns[own], base[own], effect[own])
+    return replace(
+        blend, trees=tuple(trees), terms=blend_weights(task, [bases, effects * arm], folds)
+    )

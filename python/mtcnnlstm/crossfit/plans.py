@@ -1,17 +1,15 @@
-"""What to train: a network, its targets and its schedule."""
+"""What to train: a network, its targets, and a schedule for each level of penalty."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
 
 from ..arrays import Array
-from ..control import Control
 from ..outcomes import Target
-from ..tune import T
 
 
 @dataclass(frozen=True)
@@ -28,27 +26,34 @@ class Schedule:
     whole: bool
 
     @classmethod
-    def cosine(cls, steps: int, batch: int) -> Schedule:
-        """The default model's: a short warm-up, then cosine decay."""
-        done = (np.arange(steps) + 0.5) / steps
-        rates = T["rate"] * np.minimum(done / 0.05, 1) * (1 + np.cos(np.pi * done)) / 2
-        return cls(rates, batch, 0.95, 1e-8, whole=True)
-
-    @classmethod
     def constant(cls, epochs: int, rows: int, batch: int) -> Schedule:
         """The published models': Keras's defaults."""
         return cls(np.full(epochs * -(-rows // batch), 1e-3), batch, 0.999, 1e-7, whole=False)
 
 
-def default_schedule(rows: float, control: Control, share: float = 1.0) -> Schedule:
-    """Let the effort follow the data: `share` of the steps that these rows deserve."""
-    steps = control.steps or T["steps"] * np.clip(rows / 2000, 1, None) ** 0.5
-    return Schedule.cosine(max(round(steps * share), 1), T["batch"])
+@dataclass(frozen=True)
+class Level:
+    """One run of training, for all folds at once.
+
+    Attributes
+    ----------
+    strength
+        Of the penalty, for each task or for all.
+    phases
+        Multiplies the strength: at each step, or throughout.
+    shape
+        The settings that the network's penalty reads.
+    """
+
+    schedule: Schedule
+    strength: Array | float = 0.0
+    phases: Array | float = 1.0
+    shape: Mapping[str, float] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
 class Plan:
-    """One stack to train: a member for each fold, at each level of penalty.
+    """One stack to train: a member for each fold, at each level.
 
     Attributes
     ----------
@@ -58,7 +63,6 @@ class Plan:
         Is taken from the treatment before the network sees it.
     held_out
         The fold that each member never trains on.
-    penalties : (levels, tasks)
     """
 
     architecture: str
@@ -70,8 +74,7 @@ class Plan:
     folds: Array
     held_out: Array
     loss_weights: Array
-    penalties: Array
-    schedule: Schedule
+    levels: Sequence[Level]
 
     @cached_property
     def table(self) -> Array:

@@ -10,13 +10,14 @@ import numpy as np
 from ..arrays import Array
 from ..control import Control
 from ..inputs.sample import Sample
-from ..outcomes import Outcome, Prediction
-from ..tune import T
-from .design import Design, assemble_design, design_tasks
-from .ensemble import Ensemble, Task
+from ..outcomes import Observed, Outcome, Prediction
+from .blending import Task
+from .design import Design, assemble_design, design_outcomes
+from .ensemble import Ensemble
 from .folds import assign_folds, effective_rows
-from .plans import Plan, Schedule, default_schedule
+from .plans import Level, Plan, Schedule
 from .presets import BATCH, PRESETS
+from .recipes import DESIGN_RECIPES, OUTCOME_RECIPES, Recipe
 from .stack import train_stacks
 
 
@@ -41,47 +42,63 @@ def cross_fit(
 ) -> Split:
     """Cross-fit one split. `inputs` holds those of `model` and those of the default model."""
     folds = assign_folds(sample, control.folds, rng)
-    tasks = list(zip(outcomes, sample.observed, strict=True))
-    design = design_tasks(outcomes, sample)
-
-    def default_plan(tasks: Sequence[Task], levels: Sequence[float], share: float) -> Plan:
-        targets = [outcome.target(observed) for outcome, observed in tasks]
-        rows = np.array([effective_rows(t.value, sample.weights, sample.clusters) for t in targets])
-        return Plan(
-            "default",
-            inputs["default"],
-            targets,
-            sample.treated,
-            float(np.average(sample.treated, weights=sample.weights)),
-            sample.weights,
-            folds,
-            np.arange(control.folds),
-            np.ones(len(tasks)),
-            control.penalty * np.outer(levels, 1 / np.sqrt(rows)),
-            default_schedule(rows.max(), control, share),
-        )
-
-    loss_weights = np.array([(control.loss_weights or {}).get(item.name, 1) for item in outcomes])
-    plans = [replace(default_plan(tasks, T["levels"], 1), loss_weights=loss_weights)]
+    design = design_outcomes(outcomes, sample)
+    groups = [list(zip(outcomes, sample.observed, strict=True)), list(design.values())]
+    groups = [group for group in groups if group]
+    plans, inflations = zip(
+        *(
+            _default_plan(group, recipes, sample, inputs["default"], folds, control)
+            for group, recipes in zip(groups, (OUTCOME_RECIPES, DESIGN_RECIPES), strict=False)
+        ),
+        strict=True,
+    )
+    weights = np.array([(control.loss_weights or {}).get(item.name, 1) for item in outcomes])
+    first = replace(plans[0], loss_weights=weights)
     if model != "default":
-        preset = PRESETS[model]
-        # Each member skips its own fold's rows, and still sees the published batch size.
-        batch = round(BATCH * control.folds / (control.folds - 1))
-        plans[0] = replace(
-            plans[0],
-            architecture=preset.architecture,
-            inputs=inputs[model],
-            centre=0.0,
-            penalties=np.zeros((1, len(tasks))),
-            schedule=Schedule.constant(control.epochs or preset.epochs, len(sample), batch),
-        )
-    if design:
-        plans.append(default_plan(list(design.values()), T["dlevels"], T["dsteps"]))
+        first = _preset_plan(first, model, inputs[model], control)
+    plans = (first, *plans[1:])
+    ensembles, held_out = [], []
     stacks = train_stacks(plans, control, rng, report)
-    ensemble, held_out = Ensemble.combine(stacks[0], inputs[model], tasks, sample, folds)
-    modelled: list[Prediction] = []
-    if design:
-        _, modelled = Ensemble.combine(
-            stacks[1], inputs["default"], list(design.values()), sample, folds
-        )
-    return Split(folds, ensemble, tuple(held_out), assemble_design(design, modelled, sample, folds))
+    for stack, plan, group, inflation in zip(stacks, plans, groups, inflations, strict=True):
+        tasks = [Task(*pair, sample.treated, sample.weights, folds) for pair in group]
+        ensembles.append(Ensemble.learn(stack, plan.inputs, tasks, inflation, control))
+        held_out += ensembles[-1].held_out(plan.inputs, folds)
+    modelled = dict(zip(design, held_out[len(outcomes) :], strict=True))
+    predictions = tuple(held_out[: len(outcomes)])
+    return Split(folds, ensembles[0], predictions, assemble_design(modelled, sample))
+
+
+def _default_plan(
+    group: Sequence[tuple[Outcome, Observed]],
+    recipes: Sequence[Recipe],
+    sample: Sample,
+    inputs: dict[str, Array],
+    folds: Array,
+    control: Control,
+) -> tuple[Plan, Array]:
+    """Return the plan, and for each task how many rows are worth one independent row."""
+    targets = [outcome.target(observed) for outcome, observed in group]
+    rows = np.array([effective_rows(t.value, sample.weights, sample.clusters) for t in targets])
+    plan = Plan(
+        "default",
+        inputs,
+        targets,
+        sample.treated,
+        float(np.average(sample.treated, weights=sample.weights)),
+        sample.weights,
+        folds,
+        np.arange(control.folds),
+        np.ones(len(targets)),
+        [recipe.level(rows, control) for recipe in recipes],
+    )
+    return plan, np.array([observed.present.sum() for _, observed in group]) / rows
+
+
+def _preset_plan(plan: Plan, model: str, inputs: dict[str, Array], control: Control) -> Plan:
+    preset = PRESETS[model]
+    # Each member skips its own fold's rows, and still sees the published batch size.
+    batch = round(BATCH * control.folds / (control.folds - 1))
+    schedule = Schedule.constant(control.epochs or preset.epochs, len(plan.treated), batch)
+    return replace(
+        plan, architecture=preset.architecture, inputs=inputs, centre=0.0, levels=[Level(schedule)]
+    )

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Callable, Sequence
 from concurrent.futures import FIRST_EXCEPTION, CancelledError, ThreadPoolExecutor, wait
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from threading import Event
 
 import numpy as np
@@ -29,6 +29,14 @@ class Stack:
     arms: Array
     levels: int
     weights: dict[str, Array]
+
+    def of_fold(self, fold: int) -> Stack:
+        """Keep one fold's members."""
+        weights = {
+            name: values[fold :: len(values) // self.levels]
+            for name, values in self.weights.items()
+        }
+        return replace(self, weights=weights)
 
     def predict(self, inputs: dict[str, Array]) -> list[tuple[Array, Array | None]]:
         """Return each task's link and extra zero, of shape (levels, folds, rows, 2)."""
@@ -65,11 +73,9 @@ def train_stacks(
     from ..network.training import train
 
     limit_threads(control.threads)
-    # Level by level, so that the plans' programs compile side by side.
-    jobs = sorted(
-        (level, k) for k, plan in enumerate(plans) for level in range(len(plan.penalties))
-    )
-    total = sum(len(plans[k].schedule.rates) for _, k in jobs)
+    # The plans alternate, so that their programs compile side by side.
+    jobs = sorted((level, k) for k, plan in enumerate(plans) for level in range(len(plan.levels)))
+    total = sum(len(level.schedule.rates) for plan in plans for level in plan.levels)
     done: list[int] = []
     stopped = Event()
 
@@ -81,7 +87,9 @@ def train_stacks(
     with ThreadPoolExecutor(thread_count(control)) as pool:
         try:
             futures = {
-                (level, k): pool.submit(train, plans[k], level, control, stream, tick)
+                (level, k): pool.submit(
+                    train, plans[k], plans[k].levels[level], control, stream, tick
+                )
                 for (level, k), stream in zip(jobs, rng.spawn(len(jobs)), strict=True)
             }
             pending = set(futures.values())
@@ -94,7 +102,7 @@ def train_stacks(
             stopped.set()
             pool.shutdown(cancel_futures=True)
     return [
-        _joined(plan, [futures[level, k].result() for level in range(len(plan.penalties))])
+        _joined(plan, [futures[level, k].result() for level in range(len(plan.levels))])
         for k, plan in enumerate(plans)
     ]
 

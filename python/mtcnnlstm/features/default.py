@@ -10,19 +10,22 @@ from ..arrays import Array, chunks
 from ..errors import InputError
 from ..inputs.covariates import Covariates
 from .columns import Columns
+from .history import HistoryFeatures
 
 MOST_COLUMNS = 5000
 MOST_VALUES = 1_000_000_000
-_QUANTILES = np.linspace(0, 1, 49)
+_QUANTILES = np.linspace(0, 1, 51)
 _LEARNING_ROWS = 100_000
 _CHUNK_VALUES = 500_000
 # Blocks of inputs are padded to a multiple of this, so similar tables share a compiled program.
 _PADDING = 4
+# Neighbouring ramps move together, so on a full scale their steps in training would add up.
+_RAMP_SCALE = 0.28
 
 
 @dataclass(frozen=True)
 class DefaultFeatures:
-    """Encodes covariates as a linear block and a block of ramps.
+    """Encodes covariates as a linear block, a block of ramps and a sequence for each history.
 
     Attributes
     ----------
@@ -37,6 +40,7 @@ class DefaultFeatures:
     """
 
     columns: Columns
+    histories: HistoryFeatures
     kept: Array
     centre: Array
     spread: Array
@@ -51,7 +55,8 @@ class DefaultFeatures:
         columns = Columns.learn(covariates, canonical=True)
         _refuse_size(len(covariates), len(columns), ramps)
         every = -(-len(covariates) // _LEARNING_ROWS)
-        values = columns.transform(covariates.take(slice(None, None, every)))
+        histories = HistoryFeatures.learn(covariates)
+        values = _values(columns, histories, covariates.take(slice(None, None, every)))
         standard = (values - values.mean(axis=0)) / np.maximum(values.std(axis=0), 1e-300)
         first = np.unique(np.round(np.cos(np.arange(len(values))) @ standard, 8), True)[1]
         kept = np.sort(first[np.ptp(values, axis=0)[first] > 0])
@@ -67,25 +72,46 @@ class DefaultFeatures:
             ]
         ).reshape(knots.shape) / (2 * len(values))
         return cls(
-            columns, kept, values.mean(axis=0), values.std(axis=0), curved, knots, ranks, ramps
+            columns,
+            histories,
+            kept,
+            values.mean(axis=0),
+            values.std(axis=0),
+            curved,
+            knots,
+            ranks,
+            ramps,
         )
 
     def transform(self, covariates: Covariates) -> dict[str, Array]:
-        """Return `linear`, of shape (rows, columns), and `ramps`, (rows, ramps, curved)."""
+        """Return `linear` (rows, columns), `ramps` (rows, ramps, curved) and any histories."""
         count, curved = len(covariates), len(self.curved)
         linear = np.zeros((count, _padded(len(self.kept))), np.float32)
         ramps = np.zeros((count, max(self.ramps, 1), _padded(curved)), np.float32)
         steps = np.arange(self.ramps)[:, None]
         for rows in chunks(count, max(_CHUNK_VALUES // linear.shape[1], 1)):
-            values = self.columns.transform(covariates.take(rows))[:, self.kept]
+            values = _values(self.columns, self.histories, covariates.take(rows))[:, self.kept]
             standard = (values - self.centre) / self.spread
-            linear[rows, : len(self.kept)] = standard / np.sqrt(1 + (standard / 5) ** 2)
+            linear[rows, : len(self.kept)] = _tamed(standard)
             if curved and self.ramps:
                 parts = zip(values[:, self.curved].T, self.knots, self.ranks, strict=True)
                 rank = np.column_stack([np.interp(*part) for part in parts]).astype(np.float32)
                 ramp = np.clip(self.ramps * rank[:, None] - steps, 0, 1)
-                ramps[rows, :, :curved] = ramp - (1 - (steps + 0.5) / self.ramps)
-        return {"linear": linear, "ramps": ramps}
+                ramps[rows, :, :curved] = _RAMP_SCALE * (ramp - 1 + (steps + 0.5) / self.ramps)
+        sequences = enumerate(self.histories.transform(covariates))
+        return {"linear": linear, "ramps": ramps} | {
+            f"history{number}": _tamed(sequence) for number, sequence in sequences
+        }
+
+
+def _values(columns: Columns, histories: HistoryFeatures, covariates: Covariates) -> Array:
+    return np.hstack([columns.transform(covariates), histories.summaries(covariates)])
+
+
+def _tamed(standard: Array) -> Array:
+    """Keep values within 3 standard deviations as they are, and let the rest grow as a log."""
+    inner = np.clip(standard, -3, 3)
+    return inner + np.arcsinh(standard - inner)
 
 
 def _padded(width: int) -> int:

@@ -25,7 +25,7 @@ class Architecture:
         (weights, inputs, arms, noise) -> for each treatment vector of `arms`, outputs of shape
         (members, outputs, rows). `noise` is None except in training.
     penalty
-        (weights, strength of each output, exponent) -> the penalty. A penalised network's losses
+        (weights, strength of each output, shape of the level) -> the penalty. A penalised network's losses
         are divided by the root mean square of their slopes, so one strength serves every type.
     noise
         The width of the uniform noise that dropout needs for each row.
@@ -35,7 +35,7 @@ class Architecture:
 
     initial: Callable[[Any, int, dict[str, tuple[int, ...]], Array, Any], dict[str, Array]]
     forward: Callable[[Tensors, Tensors, Sequence[tf.Tensor], tf.Tensor | None], list[tf.Tensor]]
-    penalty: Callable[[Tensors, tf.Tensor, tf.Tensor], tf.Tensor] | None = None
+    penalty: Callable[[Tensors, tf.Tensor, Tensors], tf.Tensor] | None = None
     noise: int = 0
     softplus: bool = False
 

@@ -80,17 +80,17 @@ def silu(activations: tf.Tensor) -> tf.Tensor:
     return activations * tf.sigmoid(activations)
 
 
-def conv1d(weights: Weights, name: str, sequence: tf.Tensor) -> tf.Tensor:
-    """Convolve (rows, steps, channels) with "same" padding."""
+def conv1d(weights: Weights, name: str, sequence: tf.Tensor, stride: int = 1) -> tf.Tensor:
+    """Convolve (rows, steps, channels) with "same" padding, and keep every `stride`-th step."""
     _, steps, channels = sequence.shape
     kernel = weights[name]
     width = kernel.shape[-1] // channels
     padded = tf.pad(
         tf.transpose(sequence, [1, 0, 2]), [[(width - 1) // 2, width // 2], *[[0, 0]] * 2]
     )
-    patches = tf.concat([padded[shift : shift + steps] for shift in range(width)], axis=2)
+    patches = tf.concat([padded[shift : shift + steps : stride] for shift in range(width)], axis=2)
     flat = shared_dense(kernel, tf.reshape(patches, [-1, width * channels]))
-    return tf.reshape(flat + weights[f"{name}_bias"], [*kernel.shape[:2], steps, -1])
+    return tf.reshape(flat + weights[f"{name}_bias"], [*kernel.shape[:2], patches.shape[0], -1])
 
 
 def windows(sequence: tf.Tensor, size: int) -> tf.Tensor:

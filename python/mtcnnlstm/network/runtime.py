@@ -22,6 +22,9 @@ finally:
 
 from ..errors import warn  # noqa: E402
 
+# A new shape of table compiles a new program by design, which TensorFlow would warn about.
+tf.get_logger().addFilter(lambda record: "tf.function retracing" not in record.getMessage())
+
 __all__ = ["limit_threads", "tf"]
 
 

@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike
 
 from ..arrays import Array, own_arm
 from ..control import Control
-from ..crossfit.plans import Plan, Schedule
+from ..crossfit.plans import Level, Plan, Schedule
 from ..crossfit.presets import BATCH, PRESETS
 from ..crossfit.stack import Stack, train_stacks
 from ..errors import InputError, require_choice, rows, warn
@@ -167,8 +167,7 @@ def _trained(
         folds=np.zeros(len(sample), int),
         held_out=np.array([1]),
         loss_weights=np.array([weights.get(outcome.name, 1) for outcome in outcomes]),
-        penalties=np.zeros((1, len(outcomes))),
-        schedule=Schedule.constant(control.epochs or preset.epochs, len(sample), BATCH),
+        levels=[Level(Schedule.constant(control.epochs or preset.epochs, len(sample), BATCH))],
     )
     return train_stacks([plan], control, rng, report)[0]
 

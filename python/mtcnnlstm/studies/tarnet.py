@@ -6,7 +6,7 @@ import numpy as np
 
 from ..arrays import Array, chunks
 from ..crossfit.folds import assign_folds
-from ..crossfit.plans import Plan, Schedule
+from ..crossfit.plans import Level, Plan, Schedule
 from ..crossfit.stack import Stack, train_stacks
 from ..inputs.sample import Sample
 from ..outcomes import Observed, Outcome, Prediction
@@ -26,6 +26,7 @@ def tarnet(problem: Problem) -> Estimates:
     values = np.clip(problem.columns(), -5, 5).astype(np.float32)
     steps = control.steps or round(_STEPS * max(len(sample) / 2000, 1) ** 0.5)
     rates = _RATE * (1 + np.cos(np.pi * np.arange(steps) / steps)) / 2
+    schedule = Schedule(rates, _BATCH, 0.999, 1e-7, whole=True)
     plan = Plan(
         "tarnet",
         {"values": values},
@@ -36,8 +37,7 @@ def tarnet(problem: Problem) -> Estimates:
         folds,
         np.arange(control.folds),
         np.array([(control.loss_weights or {}).get(each.name, 1) for each in problem.outcomes]),
-        np.outer(DECAYS, np.ones(len(tasks))) / len(sample),
-        Schedule(rates, _BATCH, 0.999, 1e-7, whole=True),
+        [Level(schedule, decay / len(sample)) for decay in DECAYS],
     )
     (stack,) = train_stacks([plan], control, rng, lambda share: None)
     found = {}

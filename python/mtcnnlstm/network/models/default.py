@@ -1,6 +1,7 @@
 """The default network.
 
-A shared trunk, Conv1D then LSTM, reads the covariates as the channels of one step. Each output is
+A shared trunk, Conv1D then LSTM, reads the static covariates as the channels of one step. Each
+history goes through a Conv1D, pooling and an LSTM along real time, and joins them. An output is
 base(x) + (centred treatment) * effect(x), and each of those two parts adds a reading of the trunk,
 a linear skip and a small layer of its own. Treatment never enters the trunk.
 """
@@ -13,10 +14,16 @@ import numpy as np
 
 from ...arrays import Array
 from ...control import Control
-from ...tune import T
 from .. import layers
 from ..architecture import Architecture, Tensors
 from ..runtime import tf
+
+OWN_UNITS = 4
+HISTORY_UNITS, HISTORY_KERNEL, HISTORY_STRIDE, HISTORY_STEPS = 8, 5, 2, 4
+
+# The costs of the penalty's terms that all recipes share.
+_EFFECT, _ALL_PATHS, _ALL_EFFECTS, _RAMPS = 0.52, 0.3, 0.8, 0.5
+_OWN_RIDGE, _TRUNK_RIDGE, _LATER_RIDGE = 0.4, 0.06, 0.03
 
 
 def initial(
@@ -27,25 +34,32 @@ def initial(
     control: Control,
 ) -> dict[str, Array]:
     """Draw the weights. The first layer's units are the trunk's, the skips, then the parts' own."""
-    parts, own = 2 * len(starts), T["own"]
-    first = control.filters + parts * (1 + own)
-    scale = np.full((first, 1), T["init"] / np.sqrt(shapes["linear"][0]))
-    scale[control.filters : control.filters + parts] *= 0.1
+    parts = 2 * len(starts)
+    first = control.filters + parts * (1 + OWN_UNITS)
+    histories = [name for name in shapes if name.startswith("history")]
+    linear = shapes["linear"][0] + HISTORY_UNITS * len(histories)
+    # Hidden units start wide enough to be nonlinear, or the skips would take all the signal.
+    hidden = np.ones((first, 1))
+    hidden[control.filters : control.filters + parts] = 0
+    scale = 1.3 * (0.1 + 0.9 * hidden) / np.sqrt(linear)
     weights = {
-        "linear": rng.normal(size=(members, first, *shapes["linear"])) * scale,
-        "ramps": rng.normal(size=(members, first, *shapes["ramps"]))
-        * scale[..., None]
-        * T["rinit"],
-        "first_bias": rng.normal(size=(members, first, 1)) * T["binit"],
-        "own": rng.normal(size=(members, parts, own, 1)) * T["oinit"],
-        "parts": rng.normal(size=(members, parts, control.units or control.filters)) * T["oinit"],
+        "linear": rng.normal(size=(members, first, linear)) * scale,
+        "ramps": rng.normal(size=(members, first, *shapes["ramps"])) * 0.3 * scale[..., None],
+        "first_bias": rng.normal(size=(members, first, 1)) * 0.3 * hidden,
+        "own": rng.normal(size=(members, parts, OWN_UNITS, 1)) * 0.3,
+        "parts": rng.normal(size=(members, parts, control.filters + control.units)) * 0.3,
         "parts_bias": np.tile(np.append(starts, 0 * starts)[:, None], (members, 1, 1)),
     }
-    weights["first_bias"][:, control.filters : control.filters + parts] = 0
     if control.units:
         weights |= layers.lstm_weights(
             rng, "lstm", members, control.units, control.filters, recurrent=False
         )
+    for name in histories:
+        units, channels = HISTORY_UNITS, shapes[name][1]
+        weights |= layers.conv_weights(
+            rng, f"{name}_conv", members, units, HISTORY_KERNEL, channels
+        )
+        weights |= layers.lstm_weights(rng, f"{name}_lstm", members, units, units, recurrent=True)
     return weights
 
 
@@ -54,47 +68,73 @@ def _sizes(weights: Tensors) -> list[int]:
     return [weights["linear"].shape[1] - parts * (1 + own), parts, parts * own]
 
 
+def _history(weights: Tensors, name: str, sequence: tf.Tensor) -> tf.Tensor:
+    convolved = layers.conv1d(weights, f"{name}_conv", sequence, HISTORY_STRIDE)
+    windows = layers.windows(tf.nn.relu(convolved), convolved.shape[2] // HISTORY_STEPS)
+    return layers.lstm(weights, f"{name}_lstm", tf.reduce_mean(windows, axis=3))
+
+
 def forward(
     weights: Tensors, inputs: Tensors, arms: Sequence[tf.Tensor], noise: tf.Tensor | None
 ) -> list[tf.Tensor]:
     """Return the outputs under each centred treatment of `arms`."""
     members, first, ramps, curved = weights["ramps"].shape
-    kernel = tf.concat([weights["linear"], tf.reshape(weights["ramps"], [members, first, -1])], 2)
-    rows = tf.concat([inputs["linear"], tf.reshape(inputs["ramps"], [-1, ramps * curved])], 1)
-    hidden = layers.shared_dense(kernel, rows) + weights["first_bias"]
+    static, hidden = weights["linear"], weights["first_bias"]
+    if histories := sorted(name for name in inputs if name.startswith("history")):
+        static, joining = tf.split(static, [inputs["linear"].shape[1], -1], axis=2)
+        hidden += joining @ tf.concat(
+            [_history(weights, name, inputs[name]) for name in histories], 1
+        )
+    kernel = tf.concat([static, tf.reshape(weights["ramps"], [members, first, -1])], axis=2)
+    rows = tf.concat([inputs["linear"], tf.reshape(inputs["ramps"], [-1, ramps * curved])], axis=1)
+    hidden += layers.shared_dense(kernel, rows)
     convolved, skip, own = tf.split(hidden, _sizes(weights), axis=1)
     trunk = layers.silu(convolved)
     if "lstm" in weights:
-        trunk = layers.lstm_step(weights, "lstm", trunk)
+        # The LSTM's output is bounded, so the outputs read the convolution too.
+        trunk = tf.concat([layers.lstm_step(weights, "lstm", trunk), trunk], axis=1)
     own = tf.reshape(layers.silu(own), [*weights["own"].shape[:3], -1])
     parts = layers.dense(weights, "parts", trunk) + skip + tf.reduce_sum(weights["own"] * own, 2)
     base, effect = tf.split(parts, 2, axis=1)
     return [base + arm * effect for arm in arms]
 
 
-def penalty(weights: Tensors, strength: tf.Tensor, exponent: tf.Tensor) -> tf.Tensor:
-    """Penalise each covariate's weights as groups: by path, and its linear term apart."""
+def penalty(weights: Tensors, strength: tf.Tensor, shape: Tensors) -> tf.Tensor:
+    """Penalise the first layer in groups, so that whole covariates and units drop out.
+
+    A covariate's linear term and its ramps are two inputs. Each input has a group for the trunk,
+    for each part's own paths, for all effects together and for all paths together.
+    """
     members, parts, own, _ = weights["own"].shape
-    squares = tf.concat(
-        [tf.square(weights["linear"]), tf.reduce_sum(tf.square(weights["ramps"]), axis=2)], axis=2
-    )
-    trunk, skip, hidden = tf.split(squares, _sizes(weights), axis=1)
-    by_part = skip + tf.reduce_sum(tf.reshape(hidden, [members, parts, own, -1]), axis=2)
-    each = tf.concat([strength, strength * T["effect"]], 0)[:, None]
-    shared = tf.reduce_mean(strength) * T["trunk"] * (parts / 2) ** T["tpow"]
+    ramps = _RAMPS * tf.reduce_sum(tf.square(weights["ramps"]), axis=2)
+    squares = tf.concat([tf.square(weights["linear"]), ramps], axis=2)
+    each = tf.concat([strength, _EFFECT * strength], axis=0)[:, None]
+    mean = tf.reduce_mean(strength)
+    shared = mean * (parts / 2) ** 0.5
+
+    # Groups are unions of units, so one product with a table of membership sums them all.
+    filters = _sizes(weights)[0]
+    part = np.hstack([np.zeros((parts, filters)), np.eye(parts), np.eye(parts).repeat(own, axis=1)])
+    trunk = 1 - part.sum(axis=0)
+    membership = np.vstack([part, trunk, part[parts // 2 :].sum(axis=0), np.ones_like(trunk)])
+    groups = np.tile(membership.astype(np.float32), (members, 1, 1)) @ squares
+    others = tf.stack([shared, _ALL_EFFECTS * mean, _ALL_PATHS * shared])[:, None]
+    sparse = tf.concat([shape["own"] * each, others], axis=0)
+    ridge = tf.concat([_OWN_RIDGE * each, [[_TRUNK_RIDGE], [0], [0]] * shared], axis=0)
+    is_hidden = np.ones(len(trunk), np.float32)
+    is_hidden[filters : filters + parts] = 0
 
     def size(group: tf.Tensor) -> tf.Tensor:
-        return tf.exp(exponent * tf.math.log(group + 1e-6))
+        return tf.exp(shape["exponent"] * tf.math.log(group + 1e-6))
 
-    total = tf.reduce_sum(each * size(by_part)) + shared * tf.reduce_sum(
-        size(tf.reduce_sum(trunk, 1))
-    )
-    later = tf.reduce_sum(each * tf.square(weights["parts"])) + tf.reduce_sum(
-        each[..., None] * tf.square(weights["own"])
-    )
-    if "lstm" in weights:
-        later += shared * tf.reduce_sum(tf.square(weights["lstm"]))
-    return total + T["l2"] * later
+    total = tf.reduce_sum(sparse * size(groups) + ridge * groups)
+    total += shape["unit"] * shared * tf.reduce_sum(is_hidden * size(tf.reduce_sum(squares, 2)))
+    later = tf.reduce_sum(each * tf.square(weights["parts"]))
+    later += tf.reduce_sum(each[..., None] * tf.square(weights["own"]))
+    for name, values in weights.items():
+        if name.endswith(("lstm", "conv", "recurrent")):
+            later += shared * tf.reduce_sum(tf.square(values))
+    return total + _LATER_RIDGE * later
 
 
 ARCHITECTURE = Architecture(initial, forward, penalty)

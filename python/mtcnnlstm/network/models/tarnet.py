@@ -49,7 +49,7 @@ def forward(
     return [control + arm * (treated - control) for arm in arms]
 
 
-def penalty(weights: Tensors, strength: tf.Tensor, exponent: tf.Tensor) -> tf.Tensor:
+def penalty(weights: Tensors, strength: tf.Tensor, shape: Tensors) -> tf.Tensor:
     """Return the weight decay."""
     kernels = [values for name, values in weights.items() if f"{name}_bias" in weights]
     return tf.reduce_mean(strength) * tf.add_n([tf.reduce_sum(each * each) for each in kernels])
