@@ -77,7 +77,8 @@ average_effects <- function(fit, level, call = caller_env()) {
     abort_input("The confidence level must be one number between 0 and 1.", call = call)
   }
   usual <- identical(level, 0.95)
-  as_result(if (usual) fit$effects else call_fit(fit, "ate", level = level, .call = call), "effects")
+  table <- if (usual) fit$effects else call_fit(fit, "ate", level = level, .call = call)
+  as_result(table, "effects")
 }
 
 #' @rdname ate

@@ -5,7 +5,8 @@
 #' rule out unmeasured confounding. The tables behind the verdicts are:
 #'
 #' * `balance()`: standardised differences between the arms, `before` and `after` weighting.
-#' * `overlap()`: each arm's propensities and effective sample size. `propensities()` has each row's.
+#' * `overlap()`: each arm's propensities and effective sample size.
+#' * `propensities()`: each row's held-out probability of treatment.
 #' * `censoring_support()`: follow-up until the horizon, and the chance of staying uncensored.
 #' * `compare_fit()`: held-out [metrics()] beside those of a linear, logistic, log-linear or Cox
 #'   regression on the same folds.

@@ -48,7 +48,8 @@ rule out unmeasured confounding. The tables behind the verdicts are:
 \details{
 \itemize{
 \item \code{balance()}: standardised differences between the arms, \code{before} and \code{after} weighting.
-\item \code{overlap()}: each arm's propensities and effective sample size. \code{propensities()} has each row's.
+\item \code{overlap()}: each arm's propensities and effective sample size.
+\item \code{propensities()}: each row's held-out probability of treatment.
 \item \code{censoring_support()}: follow-up until the horizon, and the chance of staying uncensored.
 \item \code{compare_fit()}: held-out \code{\link[=metrics]{metrics()}} beside those of a linear, logistic, log-linear or Cox
 regression on the same folds.

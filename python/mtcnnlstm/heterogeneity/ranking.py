@@ -162,9 +162,17 @@ class Ranking:
             kept = np.flatnonzero(rng.permutation(count)[units] < count // 2)
             halves.append(_summaries(effect[kept], weights[kept], ties[kept], shares))
         covariance = np.cov(halves, rowvar=False) * (count // 2) / (count - count // 2)
-        df = 1 / (1 / degrees_of_freedom(weights, units) + 1 / _HALF_SAMPLES)
         value = _summaries(effect, weights, ties, shares)
-        return Estimates(value, covariance, np.full(len(value), df))
+        return Estimates(value, covariance, _degrees(scores, rows, weights, units, shares))
+
+
+def _degrees(scores: Scores, rows: Array, weights: Array, units: Array, shares: Array) -> Array:
+    """A few rows at the top of a ranking carry much of the variance, which leaves few degrees."""
+    rank = (np.cumsum(weights) - weights / 2) / weights.sum()
+    reach = weights / np.abs(1 - scores.treated[rows] - scores.propensity[rows])
+    stress = [-np.log(rank) - 1, 0.5 - rank, *((rank <= q) / q - 1 for q in shares)]
+    df = [degrees_of_freedom(reach * each, units) if each.any() else np.inf for each in stress]
+    return 1 / (1 / np.array(df) + 1 / _HALF_SAMPLES)
 
 
 def _summaries(effect: Array, weights: Array, ties: Array, shares: Array) -> Array:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from ..arrays import Array
-from ..effects.influence import Estimates, degrees_of_freedom
+from ..effects.influence import Estimates, degrees_of_freedom, effective_size
 from ..scores.aipw import Scores
 
 # A row or cluster that alone decides a coefficient has a leverage of 1 and a residual of 0.
@@ -47,7 +47,9 @@ def regress(design: Array, values: Array, weights: Array, clusters: Array | None
     rotated = basis.T @ (root * values)
     changes = _left_out(basis, root * values - basis @ rotated, clusters) @ back.T
     df = [degrees_of_freedom(reach, clusters) for reach in back @ basis.T]
-    return Estimates(back @ rotated, changes.T @ changes, np.array(df))
+    # Heavy tails, as of counts, make a variance less certain than the design alone says.
+    seen = [2 * effective_size(each**2) if each.any() else np.inf for each in changes.T]
+    return Estimates(back @ rotated, changes.T @ changes, np.minimum(df, seen))
 
 
 def _left_out(basis: Array, residual: Array, clusters: Array | None) -> Array:
