@@ -1,4 +1,7 @@
-"""Measures of fit. Each takes arrays with one value per row, and optional weights."""
+"""Measures of fit. Each takes arrays with one value per row, and optional weights.
+
+A missing value makes the result NaN.
+"""
 
 from __future__ import annotations
 
@@ -7,12 +10,36 @@ from numpy.typing import ArrayLike
 from scipy.special import kl_div
 
 from .arrays import Array
+from .errors import InputError
 from .scores.hazards import risk_set_sums
 
 
 def _arrays(weights: ArrayLike | None, *columns: ArrayLike) -> list[Array]:
-    given = (*columns, 1.0 if weights is None else weights)
-    return list(np.broadcast_arrays(*(np.asarray(item, dtype=float) for item in given)))
+    given = [
+        np.asarray(item, dtype=float) for item in (*columns, 1 if weights is None else weights)
+    ]
+    # Keras predicts a matrix of one column, which would broadcast against every row.
+    given = [item[:, 0] if item.shape[1:] == (1,) else item for item in given]
+    shapes = {item.shape for item in given} - {()}
+    if len(shapes) > 1 or any(len(shape) > 1 for shape in shapes):
+        raise InputError(
+            f"A metric needs one value per row in each argument, not the shapes {sorted(shapes)}."
+        )
+    if (given[-1] < 0).any():
+        raise InputError("`weights` must be zero or more.")
+    return list(np.broadcast_arrays(*map(np.atleast_1d, given)))
+
+
+def _censored(
+    time: ArrayLike, event: ArrayLike, risk: ArrayLike, weights: ArrayLike | None
+) -> list[Array] | None:
+    """Return the rows that have weight, or None if a value is missing."""
+    found = _arrays(weights, time, event, risk)
+    if np.isnan(found).any():
+        return None
+    if not np.isin(found[1], (0, 1)).all():
+        raise InputError("`event` must be 1 for the event and 0 for censored. Recode it.")
+    return [item[found[-1] > 0] for item in found]
 
 
 def rmse(observed: ArrayLike, predicted: ArrayLike, weights: ArrayLike | None = None) -> float:
@@ -45,8 +72,9 @@ def cox_log_likelihood(
     >>> round(cox_log_likelihood([1, 2], [1, 0], [0, 0]), 3)
     -0.693
     """
-    times, ended, link, weight = _arrays(weights, time, event, risk)
-    times, ended, link, weight = (item[weight > 0] for item in (times, ended, link, weight))
+    if (found := _censored(time, event, risk, weights)) is None:
+        return float("nan")
+    times, ended, link, weight = found
     order = np.argsort(-times)
     running = np.logaddexp.accumulate((link + np.log(weight))[order])
     log_at_risk = running[np.searchsorted(-times[order], -times, side="right") - 1]
@@ -64,7 +92,9 @@ def concordance(
     >>> concordance([1, 2, 3], [1, 1, 0], [0.9, 0.1, 0.5])
     0.6666666666666666
     """
-    times, ended, score, weight = _arrays(weights, time, event, risk)
+    if (found := _censored(time, event, risk, weights)) is None or not found[1].any():
+        return float("nan")
+    times, ended, score, weight = found
     stage = 2 * np.unique(times, return_inverse=True)[1] + (ended == 0)
     moment, later = risk_set_sums(stage, weight)
     pairs = (weight * ended) @ np.append(later[1:], 0)[moment]

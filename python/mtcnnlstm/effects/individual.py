@@ -8,6 +8,8 @@ from numpy.typing import ArrayLike
 
 from ..arrays import Array, chunks, own_arm
 from ..errors import FitError, InputError, require_choice
+from ..inputs.columns import numbers
+from ..inputs.indicators import meaning
 from ..outcomes import Count, Outcome, Prediction, Survival
 from ..outcomes.base import ARMS
 from ..scores.hazards import CHUNK
@@ -68,7 +70,8 @@ def predict(
         For censored times, "risk" is the log relative hazard, and "survival" gives curves in long
         form: row, outcome, time, survival.
     arm
-        "treated" or "control", or 1 or 0. By default, each row's own treatment.
+        "treated" or "control", or 1 or 0 unless that labels the other arm. By default, each row's
+        own treatment.
     times
         When to evaluate survival. By default, 21 times from zero to the horizon.
 
@@ -86,7 +89,7 @@ def predict(
     treated = _arms(fit, new, arm)
     if type == "survival":
         return _curves(fit, new, predictions, treated, times)
-    columns = {}
+    columns: dict[str, Array] = {}
     for k, (outcome, prediction) in enumerate(zip(fit.outcomes, predictions, strict=True)):
         if not isinstance(outcome, _TYPES[type]):
             continue
@@ -114,16 +117,26 @@ def _index(fit: Model, new: pd.DataFrame | None) -> pd.Index:
 def _arms(fit: Model, new: pd.DataFrame | None, arm: str | int | None) -> Array:
     if arm is None:
         return fit.sample.treated if new is None else fit.sample.treatment.read(new)
-    if arm not in (0, 1):
+    if isinstance(arm, str) or not np.isscalar(arm) or arm not in (0, 1):
         require_choice("arm", arm, ARMS)
-    return np.full(len(_index(fit, new)), int(arm in (1, "treated")))
+    side, treatment = int(arm in (1, "treated")), fit.sample.treatment
+    if not isinstance(arm, str) and meaning(treatment.labels[1 - side]) == side:
+        raise InputError(
+            f"`arm` is {arm}, which in '{treatment.name}' labels the {ARMS[1 - side]} arm. "
+            "Give 'treated' or 'control'."
+        )
+    return np.full(len(_index(fit, new)), side)
 
 
 def _table(fit: Model, new: pd.DataFrame | None, columns: dict[str, Array]) -> pd.DataFrame:
-    for name, values in columns.items():
-        if not np.isfinite(values).all():
-            raise FitError(f"Predictions of '{name}' are not finite. Look for extreme covariates.")
-    return pd.DataFrame(columns, index=_index(fit, new))
+    finite = {name: _finite(name, values) for name, values in columns.items()}
+    return pd.DataFrame(finite, index=_index(fit, new))
+
+
+def _finite(name: str, values: Array) -> Array:
+    if not np.isfinite(values).all():
+        raise FitError(f"Predictions of '{name}' are not finite. Look for extreme covariates.")
+    return values
 
 
 def _curves(
@@ -137,7 +150,7 @@ def _curves(
     for outcome, prediction in zip(fit.outcomes, predictions, strict=True):
         if isinstance(outcome, Survival):
             default = np.linspace(0, outcome.horizon or 0, 21)
-            at = default if times is None else np.asarray(times, dtype=float).ravel()
+            at = default if times is None else numbers(pd.Series(np.ravel(times), name="times"))
             survival = [
                 own_arm(outcome.curves(prediction.take(rows), at), treated[rows]).ravel()
                 for rows in chunks(len(treated), CHUNK)
@@ -146,7 +159,7 @@ def _curves(
                 "row": _index(fit, new).to_flat_index().repeat(len(at)),
                 "outcome": outcome.name,
                 "time": np.tile(at, len(treated)),
-                "survival": np.concatenate(survival),
+                "survival": _finite(outcome.name, np.concatenate(survival)),
             }
             tables.append(pd.DataFrame(long))
     return pd.concat(tables, ignore_index=True)

@@ -1,9 +1,10 @@
-"""Read one column of a table as numbers, labels or a yes/no indicator."""
+"""Read one column of a table as numbers, dates or labels."""
 
 from __future__ import annotations
 
+import unicodedata
+from decimal import Decimal
 from difflib import get_close_matches
-from numbers import Real
 
 import numpy as np
 import pandas as pd
@@ -12,12 +13,13 @@ from pandas.api import types
 from ..arrays import Array
 from ..errors import InputError, listing, rows
 
-_YES, _NO = {"1", "true", "yes"}, {"0", "false", "no"}
 _NUMBER = (
     r"\s*[-+\u2212(]?[$€£]?\s*[-+]?[.,]?\d[\d.,'\u2019\u00a0\u202f ]*([eE][-+]?\d+)?\s*[%$€£)]?\s*"
 )
 _DATE = r"\s*\d{1,4}[-/.](\d{1,2}|[A-Za-z]{3})[-/.]\d{1,4}([ T].*)?\s*"
 _NUMERIC_OBJECTS = {"integer", "floating", "mixed-integer-float", "decimal", "boolean", "empty"}
+_DURATIONS, _DATES = {"timedelta", "timedelta64"}, {"date", "datetime", "datetime64", "period"}
+_MICROSECONDS_IN_DAY = 86_400e6
 
 
 def column(data: pd.DataFrame, name: str) -> pd.Series:
@@ -25,7 +27,7 @@ def column(data: pd.DataFrame, name: str) -> pd.Series:
     if not isinstance(data, pd.DataFrame):
         raise InputError(f"The data must be a pandas DataFrame, not {type(data).__name__}.")
     if not isinstance(name, str):
-        raise InputError(f"Columns are named by text, not by {type(name).__name__}.")
+        raise InputError(f"Give a column's name as text, not {type(name).__name__}.")
     if name not in data.columns:
         close = get_close_matches(name, [str(other) for other in data.columns], n=1)
         hint = f"Did you mean '{close[0]}'?" if close else f"It has {listing(data.columns, 10)}."
@@ -43,15 +45,15 @@ def kind_of(series: pd.Series) -> str:
     if series.dtype.kind in "biufm":
         return "number"
     inferred = types.infer_dtype(series, skipna=True)
-    if series.dtype.kind == "M" or inferred in ("date", "datetime", "datetime64"):
+    if series.dtype.kind == "M" or inferred in _DATES:
         return "date"
-    return "number" if inferred in _NUMERIC_OBJECTS else "category"
+    return "number" if inferred in _NUMERIC_OBJECTS | _DURATIONS else "category"
 
 
 def numbers(series: pd.Series) -> Array:
     """Return a column as floats, with NaN where it is missing. Durations are in days."""
-    if series.dtype.kind == "m":
-        series = series.astype("timedelta64[us]") / pd.Timedelta(days=1)
+    if series.dtype.kind == "m" or types.infer_dtype(series, skipna=True) in _DURATIONS:
+        return pd.TimedeltaIndex(series).as_unit("us").to_numpy() / np.timedelta64(1, "D")
     if series.isna().all():
         return np.full(len(series), np.nan)
     if kind_of(series) != "number":
@@ -62,7 +64,7 @@ def numbers(series: pd.Series) -> Array:
             f"as {listing((odd if len(odd) else text).unique(), 3)}. Convert it to numbers; if it "
             "came from a file, read that with the right decimal mark and missing-value codes."
         )
-    values = series.to_numpy(dtype=float, na_value=np.nan)
+    values = series.to_numpy(dtype=float, na_value=np.nan, copy=True)
     if infinite := int(np.isinf(values).sum()):
         raise InputError(
             f"Column '{series.name}' is infinite in {rows(infinite)}. "
@@ -72,19 +74,40 @@ def numbers(series: pd.Series) -> Array:
 
 
 def days(series: pd.Series) -> Array:
-    """Return a column of dates as days since 1970."""
-    if kind_of(series) != "date" and series.notna().any():
+    """Return a column of dates as days since 1970. A period counts from its start."""
+    if series.isna().all():
+        return np.full(len(series), np.nan)
+    if kind_of(series) != "date":
         raise InputError(f"Column '{series.name}' must hold dates. Convert it to dates.")
-    return numbers(pd.to_datetime(series, utc=True) - pd.Timestamp(0, tz="UTC"))
+    if types.infer_dtype(series, skipna=True) == "period":
+        series = pd.PeriodIndex(series).to_timestamp()
+    # In microseconds, since nanoseconds reach only from 1677 to 2262.
+    moments = pd.DatetimeIndex(pd.to_datetime(series, utc=True)).tz_localize(None).as_unit("us")
+    return (moments.to_numpy() - np.datetime64(0, "us")) / np.timedelta64(1, "D")
+
+
+def dates(days: Array) -> Array:
+    """Turn days since 1970 back into dates."""
+    return np.round(days * _MICROSECONDS_IN_DAY).astype("datetime64[us]")
 
 
 def label(value: object) -> str:
-    """Spell a value the same way whichever type holds it: 1, 1.0 and "1" are one label."""
-    if isinstance(value, bool | np.bool_):
-        return str(bool(value))
-    if isinstance(value, Real) and float(value).is_integer():
-        return str(int(value))  # type: ignore[call-overload]
-    return str(value)
+    """Spell a value the same way whichever type holds it: 1, 1.0 and "1" are one label.
+
+    Rounding error is dropped, so 0.1 + 0.2 and a single-precision 0.3 are both "0.3".
+    """
+    if not isinstance(value, float | np.floating | Decimal):
+        return str(value)
+    number = float(value)
+    if np.isnan(number):
+        return ""
+    if number.is_integer():
+        return str(int(value))
+    short = float(f"{number:.6g}")
+    single = abs(number) < 1e4 and float(np.float32(number)) == number
+    if single and abs(short - number) < 3e-7 * abs(number):
+        number = short
+    return f"{round(number, 14) + 0.0:.13g}"
 
 
 def labels(series: pd.Series) -> tuple[Array, tuple[str, ...]]:
@@ -106,7 +129,8 @@ def refuse_near_twins(name: object, levels: tuple[str, ...]) -> None:
     """Refuse labels that differ only by case or spaces: they may or may not be one group."""
     seen: dict[str, str] = {}
     for level in levels:
-        twin = seen.setdefault("".join(level.split()).casefold(), level)
+        key = "".join(unicodedata.normalize("NFC", level).split()).casefold()
+        twin = seen.setdefault(key, level)
         if twin != level:
             raise InputError(
                 f"Column '{name}' has labels that differ only by case or spaces: '{twin}' and "
@@ -127,7 +151,7 @@ def refuse_disguised(series: pd.Series, codes: Array, levels: tuple[str, ...]) -
         match = text.str.fullmatch(pattern).to_numpy(dtype=bool)
         # Labels such as "0", "1", "2", "3+" are categories; a stray "n/a" among numbers is not.
         ranges = text[~match].str.contains(r"\d").any() and len(levels) <= 12
-        if counts[match].sum() > counts.sum() / 2 and not ranges:
+        if max(np.average(match, weights=counts), match.mean()) > 0.5 and not ranges:
             others = f", beside {listing(text[~match], 3)}" if not match.all() else ""
             raise InputError(
                 f"Column '{series.name}' holds {what} stored as text, such as "
@@ -136,60 +160,14 @@ def refuse_disguised(series: pd.Series, codes: Array, levels: tuple[str, ...]) -
             )
 
 
-def indicator(
-    series: pd.Series, positive: object, role: str, remedy: str
-) -> tuple[Array, tuple[str, str]]:
-    """Read a two-valued column as 0, 1 or NaN, and return the labels of 0 and 1.
-
-    The label of 1 is `positive`; failing that 1, true or yes in any letter case; failing that a
-    categorical's second used level. `remedy` says how to name it otherwise.
-    """
-    codes, levels = labels(series)
-    keys = [level.strip().casefold() for level in levels]
-    if set(keys) <= _YES | _NO and levels:
-        ones = np.array([key in _YES for key in keys])
-        if positive is not None:
-            wanted = label(positive).strip().casefold()
-            if wanted not in _YES | _NO:
-                raise _absent(series, positive, levels)
-            ones ^= wanted in _NO
-    else:
-        refuse_near_twins(series.name, levels)
-        if len(levels) != 2:
-            raise InputError(
-                f"The {role} '{series.name}' must have two values, but has {len(levels)}: "
-                f"{listing(levels)}. Recode it, or keep the rows of two of them."
-            )
-        if positive is not None and label(positive) not in levels:
-            raise _absent(series, positive, levels)
-        ones = np.array(_positive_levels(series, levels, positive, role, remedy))
-    zero, one = (
-        next((level for level, is_one in zip(levels, ones, strict=True) if is_one == side), "")
-        for side in (False, True)
-    )
-    return np.append(ones, np.nan)[codes], (zero, one)
-
-
-def _positive_levels(
-    series: pd.Series, levels: tuple[str, ...], positive: object, role: str, remedy: str
-) -> list[bool]:
-    if positive is not None:
-        return [level == label(positive) for level in levels]
-    if any(said := [level.strip().casefold() in _YES - {"1"} for level in levels]):
-        return said
-    # Beside a label other than 0, a 1 is as likely the first of the codes 1 and 2.
-    if isinstance(series.dtype, pd.CategoricalDtype) and "1" not in levels:
-        return [False, True]
-    raise InputError(
-        f"The {role} '{series.name}' has the values {listing(levels)}, and it is not clear which "
-        f"counts as 1. {remedy}"
-    )
-
-
-def _absent(series: pd.Series, positive: object, levels: tuple[str, ...]) -> InputError:
-    return InputError(
-        f"Column '{series.name}' has no value '{positive}'. Choose one of {listing(levels)}."
-    )
+def refuse_extreme_units(name: str, values: Array) -> None:
+    """Refuse numbers whose variance is beyond double precision."""
+    largest = np.abs(values[~np.isnan(values)]).max(initial=0)
+    if largest > 1e100 or 0 < largest < 1e-100:
+        raise InputError(
+            f"The largest value in column '{name}' is of size {largest:.2g}, which is too extreme "
+            "to compute with. Change its units, or set any code for a missing value to missing."
+        )
 
 
 def refuse_rows(bad: Array, name: object, fault: str, remedy: str) -> None:

@@ -12,11 +12,13 @@ from ..arrays import Array
 from ..errors import InputError, listing
 from .columns import (
     column,
+    dates,
     days,
     kind_of,
     labels,
     numbers,
     refuse_disguised,
+    refuse_extreme_units,
     refuse_near_twins,
 )
 from .trajectory import Trajectory
@@ -66,7 +68,10 @@ class Covariates:
     @classmethod
     def learn(cls, data: pd.DataFrame, wanted: Sequence[str | Trajectory]) -> Covariates:
         """Find out what each covariate is, and read it."""
-        return cls(tuple(_describe(data, item) for item in wanted), np.empty(0)).read(data)
+        found = cls(tuple(_describe(data, item) for item in wanted), np.empty(0)).read(data)
+        for item, span in found.spans():
+            refuse_extreme_units(item.name, found.values[:, span])
+        return found
 
     def read(self, data: pd.DataFrame) -> Covariates:
         """Read the same covariates from other rows."""
@@ -94,21 +99,21 @@ class Covariates:
                     codes = np.nan_to_num(values, nan=-1).astype(int)
                     values = pd.Categorical.from_codes(codes, list(item.levels))
                 elif item.kind == "date":
-                    values = pd.to_datetime(values, unit="D")
+                    values = dates(values)
                 table[name] = values
         return pd.DataFrame(table)
 
 
 def _describe(data: pd.DataFrame, item: str | Trajectory) -> Covariate:
     if isinstance(item, Trajectory):
-        return Covariate(item.name, "history", trajectory=item)
+        return Covariate(item.name, "history", trajectory=item.for_fitting(data))
     series = column(data, item)
     kind = kind_of(series)
     if kind != "category":
         return Covariate(item, kind)
     codes, levels = labels(series)
     refuse_disguised(series, codes, levels)
-    if len(levels) > min(MOST_LEVELS, max(20, np.sum(codes >= 0) / 3)):
+    if len(levels) > min(MOST_LEVELS, max(20, np.sum(codes >= 0) / 3), len(series) - 1):
         raise InputError(
             f"Column '{item}' has {len(levels):,} different labels in {len(series):,} rows, like "
             "an identifier. Leave it out, group its labels, convert it if it holds numbers, or "

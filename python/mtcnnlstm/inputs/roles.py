@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 
 from ..errors import InputError
-from ..outcomes import Outcome
+from ..outcomes import Count, Outcome
 from .trajectory import Trajectory
 
 
@@ -56,13 +56,22 @@ def refuse_double_roles(
     **roles: str | None,
 ) -> None:
     """Refuse a circular design. Weights, clusters and propensities may also be covariates."""
+    if not isinstance(treatment, str):
+        raise InputError(f"`treatment` must be a column's name, not {type(treatment).__name__}.")
     if fault := double_role(outcomes, treatment, covariates):
         raise InputError(f"{fault} No causal effect is defined then: give it one role.")
-    taken = {treatment, *(name for outcome in outcomes for name in outcome.columns)}
+    taken = {name: "an outcome" for outcome in outcomes for name in outcome.columns}
+    taken[treatment] = "the treatment"
     for role, name in roles.items():
-        if isinstance(name, str) and name in taken:
+        if isinstance(name, str) and taken.setdefault(name, f"`{role}`") != f"`{role}`":
             raise InputError(
-                f"Column '{name}' is both `{role}` and the treatment or an outcome. "
+                f"Column '{name}' is both {taken[name]} and `{role}`. Give it one role."
+            )
+    for outcome in outcomes:
+        # Another outcome's follow-up time is a natural exposure.
+        if isinstance(outcome, Count) and outcome.exposure in (outcome.name, treatment):
+            raise InputError(
+                f"Column '{outcome.exposure}' is both {taken[outcome.exposure]} and `exposure`. "
                 "Give it one role."
             )
 

@@ -9,10 +9,11 @@ import numpy as np
 import pandas as pd
 
 from ..arrays import Array
-from ..errors import InputError, listing, rows
+from ..errors import InputError, listing, rows, warn
 from ..outcomes import Observed, Outcome
-from .columns import column, indicator, labels, numbers, refuse_rows
+from .columns import column, labels, numbers, refuse_near_twins, refuse_rows
 from .covariates import Covariates
+from .indicators import indicator, is_numbered, meaning
 from .trajectory import Trajectory
 
 FEWEST_IN_ARM = 10
@@ -27,17 +28,20 @@ class Treatment:
 
     def read(self, data: pd.DataFrame) -> Array:
         """Return each row's arm, 0 or 1, in new rows, which may all be in one arm."""
-        series = column(data, self.name)
-        codes, found = labels(series)
-        arms = pd.Index(self.labels).get_indexer(found)
+        if isinstance(data, pd.DataFrame) and self.name not in data.columns:
+            raise InputError(
+                f"The data has no column '{self.name}', the treatment. Add it, or choose an `arm`."
+            )
+        codes, found = labels(column(data, self.name))
+        known, spelled = pd.Index(self.labels), pd.Index(found)
+        if {meaning(name) for name in self.labels} == {0, 1}:  # Any spelling of yes and no.
+            known, spelled = known.map(meaning), spelled.map(meaning)
+        arms = known.get_indexer(spelled)
         if (arms < 0).any():
-            try:  # Another spelling of yes and no.
-                return self.learn(data, self.name, self.labels[1])[1]
-            except InputError as error:
-                raise InputError(
-                    f"The treatment '{self.name}' must be {listing(self.labels)} in every row, "
-                    f"but holds {listing(found)}. Recode it, or choose an `arm`."
-                ) from error
+            raise InputError(
+                f"The treatment '{self.name}' must be one of {listing(self.labels)} in every row, "
+                f"but holds {listing(np.array(found)[arms < 0])}. Recode it, or choose an `arm`."
+            )
         refuse_rows(codes < 0, self.name, "is missing", "Fill it in, or choose an `arm`.")
         return arms[codes]
 
@@ -52,6 +56,11 @@ class Treatment:
             "(the treatment) is missing",
             "Remove those rows, or fill in their treatment.",
         )
+        if treated is None and is_numbered(*found):
+            warn(
+                f"The treatment '{name}' is coded 1 and {found[0]}, and 1 was taken as the treated "
+                f"arm. If that is wrong, every effect has the wrong sign. {remedy}"
+            )
         return cls(name, found), values.astype(int)
 
 
@@ -115,7 +124,7 @@ def read_sample(
         arm,
         tuple(outcome.read(data) for outcome in outcomes),
         weights,
-        _clusters(data, given["cluster"], arm) if "cluster" in given else None,
+        _clusters(data, given["cluster"], arm, weights) if "cluster" in given else None,
         _propensity(data, given["propensity"]) if "propensity" in given else None,
         given,
     )
@@ -124,13 +133,16 @@ def read_sample(
 def _weights(data: pd.DataFrame, name: str) -> Array:
     values = numbers(column(data, name))
     refuse_rows(~(values >= 0), name, "is missing or negative", "Weights must be zero or more.")
-    return values / (values.mean() or 1)
+    if not values.any():
+        raise InputError(f"Column '{name}' gives every row a weight of zero. Check the weights.")
+    return values / values.mean()
 
 
-def _clusters(data: pd.DataFrame, name: str, arm: Array) -> Array:
-    codes, _ = labels(column(data, name))
+def _clusters(data: pd.DataFrame, name: str, arm: Array, weights: Array) -> Array:
+    codes, levels = labels(column(data, name))
+    refuse_near_twins(name, levels)
     refuse_rows(codes < 0, name, "is missing", "Give each of them a cluster, if need be its own.")
-    fewest = min(len(np.unique(codes[arm == side])) for side in (0, 1))
+    fewest = min(len(np.unique(codes[(arm == side) & (weights > 0)])) for side in (0, 1))
     if fewest < 5:
         raise InputError(
             f"One arm lies in only {fewest} of the clusters of '{name}', and a clustered standard "

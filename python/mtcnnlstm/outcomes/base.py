@@ -5,7 +5,7 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING, ClassVar
+from typing import TYPE_CHECKING, ClassVar, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 
 FEWEST_OBSERVED = 5
 ARMS = ("control", "treated")
+Kind = TypeVar("Kind", bound="Outcome")
 
 
 @dataclass(frozen=True)
@@ -52,7 +53,7 @@ class Prediction:
     link: Array
     zero: Array | None = None
 
-    def take(self, rows: Array) -> Prediction:
+    def take(self, rows: Array | slice) -> Prediction:
         """Keep some rows."""
         return Prediction(self.link[rows], None if self.zero is None else self.zero[rows])
 
@@ -88,6 +89,14 @@ class Outcome(ABC):
 
     estimands: ClassVar[tuple[str, ...]]
     link_name: ClassVar[str]
+
+    def __post_init__(self) -> None:
+        for name in self.columns:
+            if not isinstance(name, str):
+                raise InputError(
+                    f"{type(self).__name__}(...) takes the names of columns, not "
+                    f"{type(name).__name__}. Give each outcome its own, with names in quotes."
+                )
 
     @property
     def columns(self) -> tuple[str, ...]:
@@ -148,15 +157,15 @@ class Outcome(ABC):
     ) -> Scores:
         """Return the doubly robust scores."""
         require_choice("estimand", estimand or self.estimand, self.estimands)
-        fitted, value = self._fitted_and_value(observed, nuisance.prediction, estimand)
+        fitted, value = self._fitted_and_value(observed, sample, nuisance, estimand)
         return nuisance.scores(fitted, value - own_arm(fitted, sample.treated), sample.treated)
 
     def _fitted_and_value(
-        self, observed: Observed, prediction: Prediction, estimand: str | None
+        self, observed: Observed, sample: Sample, nuisance: Nuisance, estimand: str | None
     ) -> tuple[Array, Array]:
-        return self.mean(prediction), observed.value / observed.extra
+        return self.mean(nuisance.prediction), observed.value / observed.extra
 
-    def _learn(self, **values: Array | float) -> Outcome:
+    def _learn(self: Kind, **values: Array | float) -> Kind:
         return replace(self, learned={key: np.asarray(value) for key, value in values.items()})
 
     def _require(

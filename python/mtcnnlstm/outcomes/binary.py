@@ -11,7 +11,8 @@ from scipy.special import expit, log_expit, logit
 
 from .. import metrics
 from ..arrays import Array, own_arm
-from ..inputs.columns import column, indicator
+from ..inputs.columns import column
+from ..inputs.indicators import Indicator, indicator, is_numbered, unclear
 from .base import Observed, Outcome, Prediction, Target
 
 if TYPE_CHECKING:
@@ -28,7 +29,7 @@ class Binary(Outcome):
         The column.
     event
         The label that counts as the event. By default 1, true or yes, and failing that a
-        categorical's second used level.
+        categorical's second used level. The codes 1 and 2 need it.
 
     Examples
     --------
@@ -50,9 +51,12 @@ class Binary(Outcome):
     def labelled(self, data: pd.DataFrame) -> Outcome:
         return replace(self, event=self._indicator(data)[1][1] or self.event)
 
-    def _indicator(self, data: pd.DataFrame) -> tuple[Array, tuple[str, str]]:
-        remedy = "Name that value with `event`."
-        return indicator(column(data, self.name), self.event, "outcome", remedy)
+    def _indicator(self, data: pd.DataFrame) -> Indicator:
+        remedy = "Name the value that counts as the event with `event`."
+        values, found = indicator(column(data, self.name), self.event, "outcome", remedy)
+        if self.event is None and is_numbered(*found):
+            raise unclear("outcome", self.name, found[::-1], remedy)
+        return values, found
 
     def prepare(self, observed: Observed, sample: Sample) -> Outcome:
         prepared = super().prepare(observed, sample)

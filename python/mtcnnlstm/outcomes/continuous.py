@@ -10,7 +10,7 @@ import pandas as pd
 
 from .. import metrics
 from ..arrays import Array, own_arm
-from ..inputs.columns import column, numbers
+from ..inputs.columns import column, numbers, refuse_extreme_units
 from .base import Observed, Outcome, Prediction, Target
 
 if TYPE_CHECKING:
@@ -31,7 +31,9 @@ class Continuous(Outcome):
     link_name = "mean"
 
     def read(self, data: pd.DataFrame) -> Observed:
-        return Observed(numbers(column(data, self.name)), np.ones(len(data)))
+        value = numbers(column(data, self.name))
+        refuse_extreme_units(self.name, value)
+        return Observed(value, np.ones(len(data)))
 
     def target(self, observed: Observed) -> Target:
         shift, scale = float(np.nanmean(observed.value)), float(np.nanstd(observed.value))

@@ -12,6 +12,7 @@ from .. import metrics
 from ..arrays import Array, own_arm
 from ..errors import require_choice
 from ..inputs.columns import column, numbers, refuse_rows
+from ..scores.aipw import Nuisance
 from .base import Observed, Outcome, Prediction, Target
 from .families import FAMILIES, Family, choose_family
 
@@ -44,6 +45,7 @@ class Count(Outcome):
     link_name = "log rate"
 
     def __post_init__(self) -> None:
+        super().__post_init__()
         if self.family is not None:
             require_choice("family", self.family, FAMILIES)
 
@@ -63,14 +65,17 @@ class Count(Outcome):
 
     def read(self, data: pd.DataFrame) -> Observed:
         value = numbers(column(data, self.name))
-        refuse_rows(value < 0, self.name, "is negative", "Correct them, or set them to missing.")
+        # The rounding error of single precision, in a count that was computed as rate times time.
+        noise = np.clip(1e-6 * value, 1e-6, 0.01)
+        remedy = "Correct them, or set them to missing."
+        refuse_rows(value < -noise, self.name, "is negative", remedy)
         refuse_rows(
-            np.abs(value - value.round()) > 1e-8,
+            np.abs(value - value.round()) > noise,
             self.name,
             "is not a whole number",
             "Give the count with its `exposure`, or model the column as continuous.",
         )
-        return Observed(value.round(), self.read_exposure(data, ~np.isnan(value)))
+        return Observed(np.abs(value.round()), self.read_exposure(data, ~np.isnan(value)))
 
     def read_exposure(self, data: pd.DataFrame, needed: Array | bool = True) -> Array:
         """Return each row's time at risk, which must be known where `needed`."""
@@ -101,7 +106,11 @@ class Count(Outcome):
         return (observed.value - mean) / (1 + excess * mean), mean / (1 + excess * mean)
 
     def calibrate(self, observed: Observed, sample: Sample, prediction: Prediction) -> Outcome:
-        known = observed.present
+        return self._calibrated(observed, sample, prediction, observed.present)
+
+    def _calibrated(
+        self, observed: Observed, sample: Sample, prediction: Prediction, known: Array
+    ) -> Count:
         log_mean, zero = _own(observed, sample.treated, prediction)
         family = choose_family(
             (self.family,) if self.family else FAMILIES,
@@ -122,13 +131,18 @@ class Count(Outcome):
         return np.exp(self.distribution.log_probability(count, log_mean, prediction.zero))
 
     def _fitted_and_value(
-        self, observed: Observed, prediction: Prediction, estimand: str | None
+        self, observed: Observed, sample: Sample, nuisance: Nuisance, estimand: str | None
     ) -> tuple[Array, Array]:
         if estimand != "any":
-            return super()._fitted_and_value(observed, prediction, estimand)
+            return super()._fitted_and_value(observed, sample, nuisance, estimand)
         # A row's own exposure may follow from its arm, so the model uses the typical one.
         typical = np.full(len(observed.extra), np.median(observed.extra[observed.present]))
-        return 1 - self.probability(0, prediction, typical), np.minimum(observed.value, 1)
+        fitted, prediction = np.empty((len(typical), 2)), nuisance.prediction
+        for fold in np.unique(nuisance.folds):
+            own = nuisance.folds == fold
+            others = self._calibrated(observed, sample, prediction, observed.present & ~own)
+            fitted[own] = 1 - others.probability(0, prediction.take(own), typical[own])
+        return fitted, np.minimum(observed.value, 1)
 
     def metrics(
         self, observed: Observed, treated: Array, prediction: Prediction, weights: Array

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from numbers import Real
 from typing import TYPE_CHECKING
 
@@ -12,8 +12,9 @@ import pandas as pd
 
 from .. import metrics
 from ..arrays import Array, chunks, own_arm
-from ..errors import InputError, listing, require_choice
-from ..inputs.columns import column, indicator, labels, numbers, refuse_rows
+from ..errors import InputError, require_choice
+from ..inputs.columns import column, numbers, refuse_extreme_units, refuse_rows
+from ..inputs.indicators import event_indicator
 from ..scores.aipw import Nuisance, Scores
 from ..scores.censored import censored_scores
 from ..scores.hazards import CHUNK, Grid, baseline_hazards, risk_set_sums, survival_curves
@@ -23,18 +24,21 @@ if TYPE_CHECKING:
     from ..inputs.sample import Sample
 
 _AT_RISK = 0.1
+# The end of follow-up may have been kept in single precision, or copied from a message.
+_REACH = 1 + 1e-6
 
 
-@dataclass(frozen=True, init=False)
+@dataclass(frozen=True)
 class Survival(Outcome):
     """A right-censored time. The effect is a difference in restricted mean survival time (RMST).
 
     Parameters
     ----------
-    time
-        The column of follow-up times. Zero is valid.
+    name
+        The column of follow-up times. Zero is valid. Durations count in days.
     event
-        The column that is 1, true or yes where follow-up ended in the event.
+        The column that is 1, true or yes where follow-up ended in the event, and 0, false or no
+        where it was censored.
     horizon
         The end of the RMST. By default, the last time at which 10% of each arm is at risk.
 
@@ -46,47 +50,44 @@ class Survival(Outcome):
 
     event: str = ""
     horizon: float | None = None
+    event_label: str = field(default="1", kw_only=True, repr=False, compare=False)
 
     estimands = ("rmst", "survival")
     link_name = "log hazard"
 
-    def __init__(
-        self,
-        time: str = "",
-        event: str = "",
-        horizon: float | None = None,
-        *,
-        name: str = "",
-        learned: dict[str, Array] | None = None,
-    ) -> None:
-        if horizon is not None and not (isinstance(horizon, Real) and 0 < horizon < np.inf):
-            raise InputError(f"The horizon of '{time or name}' must be positive, not {horizon!r}.")
-        super().__init__(time or name, learned=learned or {})
-        object.__setattr__(self, "event", event)
-        object.__setattr__(self, "horizon", None if horizon is None else float(horizon))
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        horizon: object = self.horizon
+        if horizon is not None and not (isinstance(horizon, Real) and 0 < float(horizon) < np.inf):
+            raise InputError(
+                f"The horizon of '{self.name}' must be a positive number in the units of that "
+                f"column (days for durations), not {horizon!r}."
+            )
 
     @property
     def columns(self) -> tuple[str, ...]:
         return (self.name, self.event)
 
     def describe(self) -> str:
-        return f"censored time, difference in RMST up to the horizon {self.horizon:g}"
+        return (
+            f"censored time (event: '{self.event}' is '{self.event_label}'), "
+            f"difference in RMST up to the horizon {self.horizon:g}"
+        )
 
     def read(self, data: pd.DataFrame) -> Observed:
+        if not self.event:
+            raise InputError(
+                f"The censored time '{self.name}' needs its event column, as in "
+                f"Survival('{self.name}', 'died')."
+            )
         time = numbers(column(data, self.name))
         refuse_rows(time < 0, self.name, "is negative", "Count time from the start of follow-up.")
-        status = column(data, self.event)
-        remedy = "Recode it as 1 for the event and 0 for censored."
-        try:
-            event, _ = indicator(status, None, "event column", remedy)
-        except InputError as error:
-            if len(codes := labels(status)[1]) <= 2:
-                raise
-            raise InputError(
-                f"The event column '{self.event}' has the codes {listing(codes)}. Competing risks "
-                f"are not supported. {remedy}"
-            ) from error
-        return Observed(np.where(np.isnan(event), np.nan, time), np.nan_to_num(event))
+        refuse_extreme_units(self.name, time)
+        event, _ = event_indicator(column(data, self.event))
+        return Observed(np.where(np.isnan(event), np.nan, _tied(time)), np.nan_to_num(event))
+
+    def labelled(self, data: pd.DataFrame) -> Outcome:
+        return replace(self, event_label=event_indicator(column(data, self.event))[1][1])
 
     def prepare(self, observed: Observed, sample: Sample) -> Outcome:
         super().prepare(observed, sample)
@@ -107,12 +108,12 @@ class Survival(Outcome):
                 )
         changed = replace(self, horizon=horizon)
         end = min(times[-1] for times in arms)
-        if horizon > end:
+        if horizon > end * _REACH:
             raise InputError(
                 f"The horizon {horizon:g} of '{self.name}' is beyond the follow-up of one arm. "
                 f"Choose a horizon of at most {end:.10g}."
             )
-        return changed
+        return replace(changed, horizon=float(min(horizon, end)))
 
     def target(self, observed: Observed) -> Target:
         # Only the order of times matters, and ranks keep it exactly in single precision.
@@ -151,7 +152,7 @@ class Survival(Outcome):
     def curves(self, prediction: Prediction, times: Array) -> Array:
         """Return survival at `times` under both arms, of shape (rows, 2, times)."""
         edges, centres = self.learned["edges"], self.learned["centres"]
-        if not np.all((times >= 0) & (times <= edges[-1])):
+        if not np.all((times >= 0) & (times <= edges[-1] * _REACH)):
             raise InputError(
                 f"Times for '{self.name}' must lie between 0 and {edges[-1]:.10g}, the end of "
                 "follow-up."
@@ -185,3 +186,10 @@ class Survival(Outcome):
             ),
             "c_index": metrics.concordance(observed.value, observed.extra, link, weights),
         }
+
+
+def _tied(time: Array) -> Array:
+    """Join times that differ by rounding error, which must not order events and censoring."""
+    distinct, position = np.unique(time, return_inverse=True)
+    starts = ~(np.diff(distinct, prepend=-np.inf) <= 1e-10 * distinct)
+    return distinct[starts][np.cumsum(starts) - 1][position]

@@ -7,7 +7,7 @@ import pandas as pd
 
 from ..arrays import Array
 from ..effects.individual import cate, predict
-from ..outcomes import Prediction
+from ..outcomes import Count, Prediction
 from ..state import CrossFit, Model
 
 
@@ -62,9 +62,10 @@ def glance(fit: CrossFit) -> pd.DataFrame:
 
 
 def augment(fit: Model, new: pd.DataFrame | None = None) -> pd.DataFrame:
-    """Add to each row its `.fitted_<outcome>`, if its treatment is known, and `.cate_<outcome>`.
+    """Add to each row its `.fitted_<outcome>` and `.cate_<outcome>`.
 
-    Without `new` the rows are the fit's own, with held-out predictions.
+    Without `new` the rows are the fit's own, with held-out predictions. New rows get fitted values
+    only if they have the treatment and any exposure.
 
     Examples
     --------
@@ -75,7 +76,8 @@ def augment(fit: Model, new: pd.DataFrame | None = None) -> pd.DataFrame:
     if table is None:
         table = fit.sample.covariates.frame().set_axis(fit.index)
     added = {"cate": cate(fit, new)}
-    if new is None or fit.sample.treatment.name in new:
+    exposures = [item.exposure for item in fit.outcomes if isinstance(item, Count)]
+    if new is None or {fit.sample.treatment.name, *filter(None, exposures)} <= set(new.columns):
         added = {"fitted": predict(fit, new), **added}
     return table.assign(
         **{

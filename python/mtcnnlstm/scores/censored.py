@@ -35,7 +35,7 @@ def censored_scores(
     times: Sequence[float] | None = None,
 ) -> list[Scores]:
     """Return the scores of survival at each of `times`, or else those of the RMST."""
-    grid, last, ended = _placed(observed, horizon, times or ())
+    grid, last, ended = _placed(observed, horizon, () if times is None else times)
     if times is None:
         start, widths = grid.areas(horizon)
         combine = widths[:, None]
