@@ -42,11 +42,12 @@ def measure(cell: Cell) -> list[Row]:
     kind, model = cell.method.split()
     data = study.data
     if cell.design == "skewed":
-        data = data.assign(**{name: np.exp(2 * data[name]) for name in study.covariates})
+        skewed = np.exp(2 * data[list(study.covariates)])
+        data = data.assign(**skewed)
     outcomes = [study.outcomes[0], mtcnnlstm.Count("y2", "poisson"), study.outcomes[2]]
     given: Any = (data, outcomes, study.treatment, study.covariates)
-    control = mtcnnlstm.Control(threads=1)
-    options: Any = {"model": model, "seed": cell.draw, "control": control, "progress": False}
+    options: dict[str, Any] = {"model": model, "seed": cell.draw, "progress": False}
+    options["control"] = mtcnnlstm.Control(threads=1)
     truth = study.ate | {"y3 link": LOG_HAZARD_RATIO}
     errors = {}
     if kind == "exact":
