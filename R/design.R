@@ -8,7 +8,7 @@
 #
 # `roles` names the columns of further roles, as in list(weights = "w", cluster = NULL).
 build_design <- function(formula, data, treatment, horizon = NULL, roles = list(),
-                         call = caller_env()) {
+                         check = check_roles, call = caller_env()) {
   if (missing(formula) || !rlang::is_formula(formula, lhs = TRUE)) {
     abort_input(
       "`formula` must have outcomes on its left and covariates on its right.",
@@ -32,7 +32,7 @@ build_design <- function(formula, data, treatment, horizon = NULL, roles = list(
   exposures <- do.call(c, lapply(outcomes, `[[`, "exposure"))
   others <- setdiff(names(data), c(roles, term_field(c(responses, exposures), "sources")))
   covariates <- read_covariates(formula[[3]], data, others, env, call)
-  check_roles(treatment, responses, covariates$terms, call)
+  check(treatment, responses, covariates$terms, call)
 
   roles <- c(covariates$index, lapply(roles, column_term))
   terms <- distinct_terms(c(exposures, covariates$terms, roles))

@@ -3,6 +3,9 @@
 
 # `core` is the Python fit. Without a `design`, it is read from the fit's metadata.
 new_fit <- function(core, design = NULL, data = NULL, call = caller_env()) {
+  if (inherits(core, "mtcnnlstm.published.single.PublishedFit")) {
+    return(new_published(core, design, data, call))
+  }
   metadata <- if (!is.null(design)) design_metadata(design)
   kept <- call_core("bridge.snapshot", core, metadata, .call = call)
   design <- design %||% design_from_metadata(kept$metadata, c(kept$covariates, kept$optional))

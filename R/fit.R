@@ -68,7 +68,7 @@ fit_mtcnnlstm <- function(formula, data, treatment, ..., horizon = NULL, model =
     formula, data, treatment, horizon,
     roles = list(weights = weights, cluster = cluster, propensity = propensity)
   )
-  core <- call_core(
+  core <- call_model(
     "fit_mtcnnlstm", design$frame, design$outcomes, treatment, design$covariates,
     model = model, treated = labelled_code(data[[treatment]], treated),
     weights = weights, cluster = cluster, propensity = propensity,

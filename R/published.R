@@ -60,8 +60,7 @@ lenient_design <- function(formula, data, treatment, horizon, call = caller_env(
       found$circular <- error$message[[1]]
     })
   }
-  build <- rlang::set_env(build_design, rlang::env(environment(build_design), check_roles = note))
-  design <- build(formula, data, treatment, horizon, call = call)
+  design <- build_design(formula, data, treatment, horizon, check = note, call = call)
   c(design, list(circular = found$circular))
 }
 

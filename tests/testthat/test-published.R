@@ -52,6 +52,9 @@ test_that("a circular design is fitted with a warning, and has no average effect
 test_that("a single fit survives serialisation", {
   restored <- unserialize(serialize(single, NULL))
   expect_equal(cate(restored, study), cate(single, study))
+  path <- withr::local_tempfile()
+  save_mtcnnlstm(single, path)
+  expect_equal(cate_summary(load_mtcnnlstm(path)), cate_summary(single))
 })
 
 test_that("a functional fit smooths with fda, and keeps fda's map", {
@@ -59,7 +62,12 @@ test_that("a functional fit smooths with fda, and keeps fda's map", {
   maps <- fda_maps()
   local_mocked_bindings(fda_maps = function(...) function(...) 2 * maps(...))
   fit <- fit_single(total_cost ~ age + stage, model = "functional")
-  expect_equal(core_fit(fit)$features$transformer$map, 2 * unname(maps(0:3 / 3, 15, 0.01)))
+  expected <- 2 * unname(maps(0:3 / 3, 15, 0.01))
+  expect_equal(core_fit(fit)$features$transformer$map, expected)
+  crossed <- fit_mtcnnlstm(total_cost ~ age + stage, study, "treated",
+    model = "functional", control = mtcnnlstm_control(steps = 20, epochs = 1), progress = FALSE
+  )
+  expect_equal(core_fit(crossed)$features$transformer$map, expected)
 })
 
 test_that("cate_summary() describes a cross-fitted fit, and any table of effects", {
