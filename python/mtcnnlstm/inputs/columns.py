@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import unicodedata
 from decimal import Decimal
 from difflib import get_close_matches
@@ -14,9 +15,13 @@ from ..arrays import Array
 from ..errors import InputError, listing, rows
 
 _NUMBER = (
-    r"\s*[-+\u2212(]?[$€£]?\s*[-+]?[.,]?\d[\d.,'\u2019\u00a0\u202f ]*([eE][-+]?\d+)?\s*[%$€£)]?\s*"
+    r"\s*[-+\u2212(]?[$€£]?\s*[-+]?[.,]?\d[\d.,'\u2019\u00a0\u202f ]*([eE][-+]?\d+)?\s*[-%$€£)]?\s*"
 )
-_DATE = r"\s*\d{1,4}[-/.](\d{1,2}|[A-Za-z]{3})[-/.]\d{1,4}([ T].*)?\s*"
+_MONTH = r"(?i:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
+_DATE = (
+    r"\s*(\d{1,4}[-/.](\d{1,2}|[A-Za-z]{3})[-/.]\d{1,4}"
+    rf"|(\d\d? ?{_MONTH}|{_MONTH} \d\d?),? ?\d\d\d\d)([ T].*)?\s*"
+)
 _NUMERIC_OBJECTS = {"integer", "floating", "mixed-integer-float", "decimal", "boolean", "empty"}
 _DURATIONS, _DATES = {"timedelta", "timedelta64"}, {"date", "datetime", "datetime64", "period"}
 _MICROSECONDS_IN_DAY = 86_400e6
@@ -29,13 +34,27 @@ def column(data: pd.DataFrame, name: str) -> pd.Series:
     if not isinstance(name, str):
         raise InputError(f"Give a column's name as text, not {type(name).__name__}.")
     if name not in data.columns:
-        close = get_close_matches(name, [str(other) for other in data.columns], n=1)
-        hint = f"Did you mean '{close[0]}'?" if close else f"It has {listing(data.columns, 10)}."
-        raise InputError(f"The data has no column '{name}'. {hint}")
+        raise InputError(f"The data has no column '{name}'. {_hint(name, data.columns)}")
     found = data[name]
     if isinstance(found, pd.DataFrame):
         raise InputError(f"The data has {found.shape[1]} columns called '{name}'. Rename them.")
     return found
+
+
+def _hint(name: str, columns: pd.Index) -> str:
+    folded = {_folded(str(other)): other for other in columns}
+    for other in map(str, columns):
+        if name in re.split(r'"?[;,|\t]"?', other):
+            return f"It has '{other[:60]}'. Read the file again with the right separator."
+    if close := get_close_matches(_folded(name), folded, n=1):
+        return f"Did you mean '{folded[close[0]]}'?"
+    return f"It has {listing(columns, 10) or 'none'}."
+
+
+def _folded(text: str) -> str:
+    """Drop letter case, spaces and characters that cannot be seen."""
+    seen = "".join(filter(str.isprintable, unicodedata.normalize("NFC", text)))
+    return seen.replace(" ", "").casefold()
 
 
 def kind_of(series: pd.Series) -> str:
@@ -129,12 +148,11 @@ def refuse_near_twins(name: object, levels: tuple[str, ...]) -> None:
     """Refuse labels that differ only by case or spaces: they may or may not be one group."""
     seen: dict[str, str] = {}
     for level in levels:
-        key = "".join(unicodedata.normalize("NFC", level).split()).casefold()
-        twin = seen.setdefault(key, level)
+        twin = seen.setdefault(_folded(level), level)
         if twin != level:
             raise InputError(
-                f"Column '{name}' has labels that differ only by case or spaces: '{twin}' and "
-                f"'{level}'. Spell them alike, or rename one if they are different groups."
+                f"Column '{name}' has labels that differ only by case or spaces: {twin!r} and "
+                f"{level!r}. Spell them alike, or rename one if they are different groups."
             )
 
 

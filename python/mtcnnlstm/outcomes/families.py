@@ -51,8 +51,9 @@ def choose_family(
     names: tuple[str, ...], count: Array, log_mean: Array, zero: Array | None, weights: Array
 ) -> Family:
     """Fit each family around held-out means, and keep the simplest that the likelihood supports."""
-    rows = slice(None, None, -(-len(count) // _MOST_ROWS))
-    count, log_mean, weights = count[rows], log_mean[rows], weights[rows]
+    # At random, since every second row of matched pairs would be one arm.
+    rows = np.random.default_rng(0).permutation(np.flatnonzero(weights))[:_MOST_ROWS]
+    count, log_mean, weights = count[rows], log_mean[rows], weights[rows] / weights[rows].mean()
     zero = None if zero is None else zero[rows]
 
     def fitted(name: str) -> tuple[float, Family]:

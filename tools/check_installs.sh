@@ -1,0 +1,69 @@
+#!/bin/sh
+# Install the last commit in each of the four ways that users do, and run the main job from each,
+# outside the checkout. The dependencies come from the environment, so nothing large is downloaded.
+set -eu
+root=$(cd "$(dirname "$0")/.." && pwd)
+folder=$(mktemp -d)
+trap 'rm -rf "$folder"' EXIT
+cd "$folder"
+unset PYTHONPATH
+git clone --quiet "$root" source
+
+cat > job.py <<'END'
+import sys
+from pathlib import Path
+
+import mtcnnlstm
+
+assert Path(mtcnnlstm.__file__).resolve().is_relative_to(Path(sys.argv[1]).resolve())
+study = mtcnnlstm.simulate_copula_paper(500, seed=1)
+fit = mtcnnlstm.fit_mtcnnlstm(study.data, study.outcomes, "z", study.covariates, seed=1)
+fit.save("fit.mtcnnlstm")
+effects = mtcnnlstm.load("fit.mtcnnlstm").ate()
+assert ((effects.estimate - list(study.ate.values())).abs() < 4 * effects.std_error).all()
+assert fit.cate(study.data).notna().all(axis=None)
+print(*effects.estimate.round(3))
+END
+
+cat > job.R <<'END'
+installed <- normalizePath(commandArgs(TRUE))
+library(mtcnnlstm, lib.loc = installed)
+colon <- subset(survival::colon, etype == 2 & rx != "Lev")
+fit <- fit_mtcnnlstm(Surv(time, status) ~ age + sex + nodes, colon, "rx", horizon = 1826, seed = 1)
+effect <- ate(fit)
+stopifnot(
+  startsWith(normalizePath(reticulate::import("mtcnnlstm")$`__file__`), installed),
+  # The Kaplan-Meier difference in days of restricted mean survival.
+  abs(effect$estimate - 111.4) < effect$std.error,
+  !anyNA(cate(fit, colon))
+)
+cat(round(effect$estimate, 1), "\n")
+END
+
+quietly() {
+  "$@" > log 2>&1 || { cat log; exit 1; }
+}
+
+python_job() {
+  quietly python -m pip install --no-deps --target "$folder/$1" "$2"
+  printf '%s: ' "$1"
+  PYTHONPATH="$folder/$1" python job.py "$folder/$1"
+}
+
+r_job() {
+  printf '%s: ' "$1"
+  Rscript job.R "$folder/$1"
+}
+
+quietly python -m build --outdir dist source
+python_job wheel dist/mtcnnlstm-*.whl
+python_job pip-git "git+file://$folder/source"
+
+mkdir r-tarball r-git
+quietly R CMD build source
+quietly R CMD INSTALL --library=r-tarball mtcnnlstm_*.tar.gz
+r_job r-tarball
+quietly Rscript -e 'remotes::install_git(commandArgs(TRUE), lib = "r-git", dependencies = FALSE)' \
+  "file://$folder/source"
+r_job r-git
+echo "All four installs ran the main job."
