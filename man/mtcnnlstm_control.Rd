@@ -41,7 +41,7 @@ interval.}
 
 \item{filters, units}{Widths of the convolution and the LSTM. With no units the LSTM is left out.}
 
-\item{trees}{Most boosted trees per outcome and fold. With none, the network stands alone.}
+\item{trees}{Most trees in each boosted set. With none, the network stands alone.}
 }
 \value{
 A list of the settings given, for the \code{control} argument of \code{\link[=fit_mtcnnlstm]{fit_mtcnnlstm()}}.

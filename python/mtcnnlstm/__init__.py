@@ -1,17 +1,27 @@
 """Average and individual treatment effects on several outcomes, with a multi-task CNN-LSTM."""
 
-from .api_histories import *  # noqa: F403
-from .api_inference import *  # noqa: F403
-from .api_papers import *  # noqa: F403
-from .api_studies import *  # noqa: F403
+from . import datasets
 from .control import Control
 from .errors import FitError, InputError, MtcnnlstmWarning, OverlapWarning
+from .explain.views import shap_importance
+from .features.copula import EmpiricalCopula
+from .features.smoother import SplineSmoother
 from .fit import Fit
 from .fitting import fit_mtcnnlstm
+from .inputs.long import add_history
 from .inputs.trajectory import Trajectory
 from .outcomes import Binary, Continuous, Count, Survival
+from .plots.explanations import plot_shap
+from .plots.histories import plot_history_curves, plot_history_importance
+from .plots.studies import plot_comparison, plot_perturbation
+from .published.fitting import fit_published
+from .published.single import PublishedFit
+from .published.summaries import plot_cate_summary, summarize_effects
 from .storage import load
-from .studies.simulation import simulate_copula_paper
+from .studies.comparison import compare_estimators
+from .studies.perturbation import perturbation_analysis
+from .studies.runner import run_study, summarize_study
+from .studies.simulation import Simulation, simulate_copula_paper
 
 __version__ = "0.1.0"
 
@@ -20,14 +30,33 @@ __all__ = [
     "Continuous",
     "Control",
     "Count",
+    "EmpiricalCopula",
     "Fit",
     "FitError",
     "InputError",
     "MtcnnlstmWarning",
     "OverlapWarning",
+    "PublishedFit",
+    "Simulation",
+    "SplineSmoother",
     "Survival",
     "Trajectory",
+    "add_history",
+    "compare_estimators",
+    "datasets",
     "fit_mtcnnlstm",
+    "fit_published",
     "load",
+    "perturbation_analysis",
+    "plot_cate_summary",
+    "plot_comparison",
+    "plot_history_curves",
+    "plot_history_importance",
+    "plot_perturbation",
+    "plot_shap",
+    "run_study",
+    "shap_importance",
     "simulate_copula_paper",
+    "summarize_effects",
+    "summarize_study",
 ]

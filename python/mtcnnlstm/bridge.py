@@ -37,7 +37,7 @@ def call(owner: object, name: str, args: list[Any], kwargs: dict[str, Any]) -> d
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always", MtcnnlstmWarning)
         try:
-            result["value"] = _to_r(_invoke(owner, name, args, kwargs))
+            result["value"] = to_r(_invoke(owner, name, args, kwargs))
         except (InputError, FitError) as error:
             result["error"] = _condition(error)
         except Exception as error:
@@ -107,7 +107,7 @@ def _invoke(owner: object, name: str, args: list[Any], kwargs: dict[str, Any]) -
         module, _, name = f"{__package__}.{name}".rpartition(".")
         owner = import_module(module)
     function: Callable[..., Any] = getattr(owner, name)
-    return function(*_from_r(args), **_from_r(dict(kwargs)))
+    return function(*from_r(args), **from_r(dict(kwargs)))
 
 
 def _condition(cause: Warning | Exception | str) -> dict[str, Any]:
@@ -118,9 +118,9 @@ def _condition(cause: Warning | Exception | str) -> dict[str, Any]:
     return {"classes": classes or ["mtcnnlstm_python_warning"], "message": str(cause)}
 
 
-def _from_r(value: Any) -> Any:
+def from_r(value: Any) -> Any:
     if isinstance(value, list):
-        return [_from_r(item) for item in value]
+        return [from_r(item) for item in value]
     if isinstance(value, np.ndarray):
         return value.copy()  # R owns the memory, and may free it.
     if not isinstance(value, dict):
@@ -132,7 +132,7 @@ def _from_r(value: Any) -> Any:
     if value.get(TAG) == "table":
         columns = {column["name"]: _read_column(column) for column in value["columns"]}
         return pd.DataFrame(columns, index=pd.RangeIndex(value["rows"]))
-    return {key: _from_r(item) for key, item in value.items()}
+    return {key: from_r(item) for key, item in value.items()}
 
 
 def _read_column(column: dict[str, Any]) -> Any:
@@ -151,16 +151,16 @@ def _read_column(column: dict[str, Any]) -> Any:
     return pd.Categorical.from_codes(codes, column["levels"], ordered=kind == "ordered")
 
 
-def _to_r(value: Any) -> Any:
+def to_r(value: Any) -> Any:
     if isinstance(value, pd.Series):
         value = value.to_frame()
     if isinstance(value, pd.DataFrame):
         columns = [{"name": str(name), **_write_column(series)} for name, series in value.items()]
         return {TAG: "table", "rows": len(value), "columns": columns}
     if isinstance(value, Mapping):
-        return {str(key): _to_r(item) for key, item in value.items()}
+        return {str(key): to_r(item) for key, item in value.items()}
     if isinstance(value, list | tuple):
-        return [_to_r(item) for item in value]
+        return [to_r(item) for item in value]
     if isinstance(value, np.ndarray) and value.dtype.kind in "iuf":
         return value.astype(float)
     if isinstance(value, np.generic):

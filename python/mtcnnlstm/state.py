@@ -19,6 +19,7 @@ from .inputs.covariates import Covariates
 from .inputs.sample import Sample
 from .outcomes import Outcome, Prediction, Survival
 from .scores.aipw import Nuisance, Scores
+from .scores.refit import Refit
 
 UNSAVED = {"saved": False}
 
@@ -97,6 +98,7 @@ class CrossFit(Model):
         found = []
         for split in self.splits:
             propensity, response = split.design.propensity, split.design.response[k]
+            confounders, sample = split.design.confounders, self.sample
             found.append(
                 Nuisance(
                     split.folds,
@@ -104,6 +106,9 @@ class CrossFit(Model):
                     split.held_out[k],
                     None if response is None else clipped(response, above=False),
                     split.design.censoring[k],
+                    Refit(confounders, sample.treated, sample.weights, split.folds)
+                    if confounders.size
+                    else None,
                 )
             )
         return found

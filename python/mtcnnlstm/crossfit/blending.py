@@ -44,6 +44,12 @@ class Task:
         factor = self.weights / (dispersion + 1e-300)
         return factor * slope, factor * curvature
 
+    def signal_to_noise(self, link: Array) -> float:
+        """Return the variance of `link` over that of one row's noise."""
+        _, curvature = self.newton(link)
+        apart = link - curvature @ link / (curvature.sum() + 1e-300)
+        return float(curvature @ apart**2 / self.weights.sum())
+
 
 def blend_weights(task: Task, groups: Sequence[Array], folds: int) -> Array:
     """Weigh candidates for each additive term of the link, by one Newton step on the likelihood.

@@ -14,9 +14,10 @@ from scipy.special import expit
 from ..arrays import Array, own_arm
 from ..inputs.sample import Sample
 from ..outcomes import Binary, Observed, Outcome, Prediction, Survival, Target
+from .ensemble import Ensemble
 
 Key = tuple[str, int]
-CLIP = 0.01
+MARGINS = (0.01, 0.04)
 _FEWEST_CENSORED = 10
 
 
@@ -33,11 +34,13 @@ class Design:
 
     `response` is the chance that the outcome is known, and `censoring` the log relative hazard
     of censoring, both in the row's own arm. Each is None where it is not needed.
+    `confounders` are the inputs that the networks rely on most, of shape (rows, confounders).
     """
 
     propensity: Array
     response: tuple[Array | None, ...]
     censoring: tuple[Array | None, ...]
+    confounders: Array
 
 
 def design_outcomes(
@@ -60,7 +63,7 @@ def design_outcomes(
     return tasks
 
 
-def assemble_design(held_out: dict[Key, Prediction], sample: Sample) -> Design:
+def assemble_design(held_out: dict[Key, Prediction], confounders: Array, sample: Sample) -> Design:
     """Collect the held-out predictions of `design_outcomes`."""
     links = {key: own_arm(each.link, sample.treated) for key, each in held_out.items()}
     outcomes = range(len(sample.observed))
@@ -68,13 +71,32 @@ def assemble_design(held_out: dict[Key, Prediction], sample: Sample) -> Design:
         expit(links["propensity", 0]) if sample.propensity is None else sample.propensity,
         tuple(expit(links["response", k]) if ("response", k) in links else None for k in outcomes),
         tuple(links.get(("censoring", k)) for k in outcomes),
+        confounders,
     )
+
+
+def main_confounders(ensembles: Sequence[Ensemble], inputs: dict[str, Array], count: int) -> Array:
+    """Return the `count` linear inputs with the largest first-layer weights in these ensembles."""
+    linear = inputs["linear"]
+    used = np.zeros(linear.shape[1])
+    for ensemble in ensembles:
+        weights = ensemble.stack.weights
+        squares = np.sum(weights["linear"][:, :, : len(used)] ** 2, axis=1)
+        # The inputs that have ramps come first, and in the same order.
+        squares[:, : weights["ramps"].shape[3]] += np.sum(weights["ramps"] ** 2, axis=(1, 2))
+        shares = np.mean([blend.levels.T.ravel() for blend in ensemble.blends], axis=0)
+        size = shares @ np.sqrt(squares)
+        used += size / (size.sum() + 1e-300)
+    varying = np.flatnonzero(np.ptp(linear, axis=0) > 0)
+    return linear[:, varying[np.argsort(-used[varying])[:count]]]
 
 
 def clipped(probability: Array, *, above: bool = True) -> Array:
     """Keep a modelled probability away from 0 and, if `above`, from 1.
 
-    The margin is `CLIP`, or less where the event is rare overall.
+    The margin is 5 / (sqrt(n) log n), held within `MARGINS`,
+    or less where the event is rare overall.
     """
-    share = probability.mean()
-    return np.clip(probability, min(CLIP, share / 10), 1 - min(CLIP, (1 - share) / 10) * above)
+    rows, share = len(probability), probability.mean()
+    margin = np.clip(5 / (np.sqrt(rows) * np.log(rows)), *MARGINS)
+    return np.clip(probability, min(margin, share / 5), 1 - min(margin, (1 - share) / 5) * above)

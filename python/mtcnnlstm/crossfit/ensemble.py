@@ -129,7 +129,7 @@ class Ensemble:
 def averaged(models: Sequence[Sequence[Prediction]]) -> list[Prediction]:
     """Average several models' predictions of each outcome."""
     return [
-        Prediction.merged(lambda parts: sum(parts) / len(parts), task)
+        Prediction.merged(lambda parts: np.mean(parts, axis=0), task)
         for task in zip(*models, strict=True)
     ]
 

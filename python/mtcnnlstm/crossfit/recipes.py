@@ -75,4 +75,7 @@ LIGHT = Recipe(strength=0.22, start=0.04, end=0.75, exponent=0.37, own=1.1, unit
 RICH = Recipe(strength=0.5, start=0.05, end=0.7, exponent=0.32, own=2.3, unit=0.1, steps=1000)
 
 OUTCOME_RECIPES = (RICH, FIRM, LIGHT, LEAN)
+# Where the signal is this many times the noise, the fine detail repays much longer training.
+STRONG_SIGNAL = 4.0
+DEEP_RECIPES = (replace(RICH, steps=3500), replace(LIGHT, strength=0.3, steps=3500))
 DESIGN_RECIPES = (replace(FIRM, steps=450), replace(LEAN, steps=250))

@@ -2,23 +2,25 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
-from ..arrays import Array
+from ..arrays import Array, own_arm
 from ..control import Control
 from ..inputs.sample import Sample
-from ..outcomes import Observed, Outcome, Prediction
+from ..outcomes import Observed, Outcome, Prediction, Target
+from ..scores.refit import confounder_count
 from .blending import Task
-from .design import Design, assemble_design, design_outcomes
+from .design import Design, assemble_design, design_outcomes, main_confounders
 from .ensemble import Ensemble
 from .folds import assign_folds, effective_rows
 from .plans import Level, Plan, Schedule
 from .presets import BATCH, PRESETS
-from .recipes import DESIGN_RECIPES, OUTCOME_RECIPES, Recipe
-from .stack import train_stacks
+from .recipes import DEEP_RECIPES, DESIGN_RECIPES, OUTCOME_RECIPES, STRONG_SIGNAL, Recipe
+from .stack import Stack, train_stacks
 
 
 @dataclass(frozen=True)
@@ -43,55 +45,81 @@ def cross_fit(
     """Cross-fit one split. `inputs` holds those of `model` and those of the default model."""
     folds = assign_folds(sample, control.folds, rng)
     design = design_outcomes(outcomes, sample)
-    groups = [list(zip(outcomes, sample.observed, strict=True)), list(design.values())]
-    groups = [group for group in groups if group]
-    plans, inflations = zip(
-        *(
-            _default_plan(group, recipes, sample, inputs["default"], folds, control)
-            for group, recipes in zip(groups, (OUTCOME_RECIPES, DESIGN_RECIPES), strict=False)
-        ),
-        strict=True,
-    )
+
+    def group(pairs: Iterable[tuple[Outcome, Observed]]) -> _Group:
+        tasks = [Task(*pair, sample.treated, sample.weights, folds) for pair in pairs]
+        return _Group(tasks, sample.clusters, control)
+
+    main, side = group(zip(outcomes, sample.observed, strict=True)), group(design.values())
+    plan = main.plan(inputs["default"], OUTCOME_RECIPES)
     weights = np.array([(control.loss_weights or {}).get(item.name, 1) for item in outcomes])
-    first = replace(plans[0], loss_weights=weights)
+    plan = replace(plan, loss_weights=weights)
     if model != "default":
-        first = _preset_plan(first, model, inputs[model], control)
-    plans = (first, *plans[1:])
-    ensembles, held_out = [], []
-    stacks = train_stacks(plans, control, rng, report)
-    for stack, plan, group, inflation in zip(stacks, plans, groups, inflations, strict=True):
-        tasks = [Task(*pair, sample.treated, sample.weights, folds) for pair in group]
-        ensembles.append(Ensemble.learn(stack, plan.inputs, tasks, inflation, control))
-        held_out += ensembles[-1].held_out(plan.inputs, folds)
-    modelled = dict(zip(design, held_out[len(outcomes) :], strict=True))
-    predictions = tuple(held_out[: len(outcomes)])
-    return Split(folds, ensembles[0], predictions, assemble_design(modelled, sample))
+        plan = _preset_plan(plan, model, inputs[model], control)
+    plans = [plan, side.plan(inputs["default"], DESIGN_RECIPES)] if design else [plan]
+    stack, *others = train_stacks(plans, control, rng, lambda share: report(0.8 * share))
+    ensemble, held_out = main.learn(stack, plan.inputs)
+    if model == "default" and not control.steps and main.signal(held_out) > STRONG_SIGNAL:
+        deeper = replace(plan, levels=main.levels(DEEP_RECIPES))
+        (more,) = train_stacks([deeper], control, rng, lambda share: report(0.8 + 0.2 * share))
+        ensemble, held_out = main.learn(stack.extended(more), plan.inputs)
+    ensembles, modelled = [ensemble] if model == "default" else [], {}
+    if design:
+        side_ensemble, predictions = side.learn(others[0], inputs["default"])
+        ensembles.append(side_ensemble)
+        modelled = dict(zip(design, predictions, strict=True))
+    count = confounder_count(main.rows.min()) if sample.propensity is None else 0
+    confounders = main_confounders(ensembles, inputs["default"], count)
+    return Split(folds, ensemble, tuple(held_out), assemble_design(modelled, confounders, sample))
 
 
-def _default_plan(
-    group: Sequence[tuple[Outcome, Observed]],
-    recipes: Sequence[Recipe],
-    sample: Sample,
-    inputs: dict[str, Array],
-    folds: Array,
-    control: Control,
-) -> tuple[Plan, Array]:
-    """Return the plan, and for each task how many rows are worth one independent row."""
-    targets = [outcome.target(observed) for outcome, observed in group]
-    rows = np.array([effective_rows(t.value, sample.weights, sample.clusters) for t in targets])
-    plan = Plan(
-        "default",
-        inputs,
-        targets,
-        sample.treated,
-        float(np.average(sample.treated, weights=sample.weights)),
-        sample.weights,
-        folds,
-        np.arange(control.folds),
-        np.ones(len(targets)),
-        [recipe.level(rows, control) for recipe in recipes],
-    )
-    return plan, np.array([observed.present.sum() for _, observed in group]) / rows
+@dataclass(frozen=True)
+class _Group:
+    """Tasks that share a stack of networks."""
+
+    tasks: Sequence[Task]
+    clusters: Array | None
+    control: Control
+
+    @cached_property
+    def targets(self) -> list[Target]:
+        return [task.outcome.target(task.observed) for task in self.tasks]
+
+    @cached_property
+    def rows(self) -> Array:
+        weights = self.tasks[0].weights
+        return np.array([effective_rows(t.value, weights, self.clusters) for t in self.targets])
+
+    def levels(self, recipes: Sequence[Recipe]) -> list[Level]:
+        return [recipe.level(self.rows, self.control) for recipe in recipes]
+
+    def plan(self, inputs: dict[str, Array], recipes: Sequence[Recipe]) -> Plan:
+        first = self.tasks[0]
+        return Plan(
+            "default",
+            inputs,
+            self.targets,
+            first.treated,
+            float(np.average(first.treated, weights=first.weights)),
+            first.weights,
+            first.folds,
+            np.arange(self.control.folds),
+            np.ones(len(self.tasks)),
+            self.levels(recipes),
+        )
+
+    def learn(self, stack: Stack, inputs: dict[str, Array]) -> tuple[Ensemble, list[Prediction]]:
+        inflation = np.array([task.observed.present.sum() for task in self.tasks]) / self.rows
+        ensemble = Ensemble.learn(stack, inputs, self.tasks, inflation, self.control)
+        return ensemble, ensemble.held_out(inputs, self.tasks[0].folds)
+
+    def signal(self, held_out: Sequence[Prediction]) -> float:
+        return max(
+            task.take(task.observed.present).signal_to_noise(
+                own_arm(prediction.link, task.treated)[task.observed.present]
+            )
+            for task, prediction in zip(self.tasks, held_out, strict=True)
+        )
 
 
 def _preset_plan(plan: Plan, model: str, inputs: dict[str, Array], control: Control) -> Plan:

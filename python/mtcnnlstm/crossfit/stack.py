@@ -30,6 +30,14 @@ class Stack:
     levels: int
     weights: dict[str, Array]
 
+    def extended(self, other: Stack) -> Stack:
+        """Add the levels of another stack of the same network."""
+        weights = {
+            name: np.concatenate([values, other.weights[name]])
+            for name, values in self.weights.items()
+        }
+        return replace(self, levels=self.levels + other.levels, weights=weights)
+
     def of_fold(self, fold: int) -> Stack:
         """Keep one fold's members."""
         weights = {

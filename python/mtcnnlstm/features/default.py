@@ -30,13 +30,12 @@ class DefaultFeatures:
     Attributes
     ----------
     kept
-        The columns in use: those that vary and are not copies of another.
+        The columns in use: those that vary and are not copies of another. The curved ones,
+        which take more than two values and so have ramps, come first.
     centre, spread
         Of the kept columns.
-    curved
-        Which of the kept columns take more than two values, and so have ramps.
     knots, ranks : (curved, quantiles)
-        Quantiles of those columns, and the mid-ranks of the quantiles on (0, 1).
+        Quantiles of the curved columns, and the mid-ranks of the quantiles on (0, 1).
     """
 
     columns: Columns
@@ -44,7 +43,6 @@ class DefaultFeatures:
     kept: Array
     centre: Array
     spread: Array
-    curved: Array
     knots: Array
     ranks: Array
     ramps: int
@@ -60,10 +58,11 @@ class DefaultFeatures:
         standard = (values - values.mean(axis=0)) / np.maximum(values.std(axis=0), 1e-300)
         first = np.unique(np.round(np.cos(np.arange(len(values))) @ standard, 8), True)[1]
         kept = np.sort(first[np.ptp(values, axis=0)[first] > 0])
-        values = values[:, kept]
         inside = (values > values.min(axis=0)) & (values < values.max(axis=0))
-        curved = np.flatnonzero(inside.any(axis=0))
-        ordered = np.sort(values[:, curved], axis=0).T
+        curved = kept[inside.any(axis=0)[kept]]
+        kept = np.append(curved, np.setdiff1d(kept, curved))
+        values = values[:, kept]
+        ordered = np.sort(values[:, : len(curved)], axis=0).T
         knots = ordered[:, np.round(_QUANTILES * (len(values) - 1)).astype(int)]
         ranks = np.array(
             [
@@ -77,7 +76,6 @@ class DefaultFeatures:
             kept,
             values.mean(axis=0),
             values.std(axis=0),
-            curved,
             knots,
             ranks,
             ramps,
@@ -85,7 +83,7 @@ class DefaultFeatures:
 
     def transform(self, covariates: Covariates) -> dict[str, Array]:
         """Return `linear` (rows, columns), `ramps` (rows, ramps, curved) and any histories."""
-        count, curved = len(covariates), len(self.curved)
+        count, curved = len(covariates), len(self.knots)
         linear = np.zeros((count, _padded(len(self.kept))), np.float32)
         ramps = np.zeros((count, max(self.ramps, 1), _padded(curved)), np.float32)
         steps = np.arange(self.ramps)[:, None]
@@ -94,7 +92,7 @@ class DefaultFeatures:
             standard = (values - self.centre) / self.spread
             linear[rows, : len(self.kept)] = _tamed(standard)
             if curved and self.ramps:
-                parts = zip(values[:, self.curved].T, self.knots, self.ranks, strict=True)
+                parts = zip(values[:, :curved].T, self.knots, self.ranks, strict=True)
                 rank = np.column_stack([np.interp(*part) for part in parts]).astype(np.float32)
                 ramp = np.clip(self.ramps * rank[:, None] - steps, 0, 1)
                 ramps[rows, :, :curved] = _RAMP_SCALE * (ramp - 1 + (steps + 0.5) / self.ramps)

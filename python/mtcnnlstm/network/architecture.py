@@ -25,8 +25,9 @@ class Architecture:
         (weights, inputs, arms, noise) -> for each treatment vector of `arms`, outputs of shape
         (members, outputs, rows). `noise` is None except in training.
     penalty
-        (weights, strength of each output, shape of the level) -> the penalty. A penalised network's losses
-        are divided by the root mean square of their slopes, so one strength serves every type.
+        (weights, strength of each output, shape of the level) -> the penalty. A penalised
+        network's losses are divided by the root mean square of their slopes, so one strength
+        serves every type.
     noise
         The width of the uniform noise that dropout needs for each row.
     softplus

@@ -108,12 +108,17 @@ def lstm_step(weights: Weights, name: str, activations: tf.Tensor) -> tf.Tensor:
 
 def lstm(weights: Weights, name: str, sequence: tf.Tensor) -> tf.Tensor:
     """Run an unrolled LSTM over a sequence, and return its last output."""
-    output, cell = None, 0.0
+    kernel = tf.concat([weights[name + part] for part in ("", "_recurrent", "_bias")], axis=2)
+    members, gates, _ = kernel.shape
+    rows = tf.shape(sequence)[3]
+    output = tf.zeros([members, gates // 4, rows], kernel.dtype)
+    ones = tf.ones([members, 1, rows], kernel.dtype)
+    cell = 0.0
     for step in tf.unstack(sequence, axis=2):
-        gates = dense(weights, name, step)
-        if output is not None:
-            gates += weights[f"{name}_recurrent"] @ output
-        enter, forget, candidate, leave = tf.split(gates, 4, axis=1)
+        # One product a step is quicker to compile and to run than three terms.
+        enter, forget, candidate, leave = tf.split(
+            kernel @ tf.concat([step, output, ones], 1), 4, 1
+        )
         cell = tf.sigmoid(forget) * cell + tf.sigmoid(enter) * tf.tanh(candidate)
         output = tf.sigmoid(leave) * tf.tanh(cell)
     return output

@@ -29,8 +29,8 @@ def predict(
             arms[:, heads.output_tasks(losses), None] if network.penalty else arms[:, [0] * count]
         )
         given = tf.unstack(each.astype(np.float32))
-        tensors = tf.nest.map_structure(tf.constant, (weights, inputs))
-        outputs = tf.stack(network.forward(*tensors, given, None), axis=-1)
+        members, rows = tf.nest.map_structure(tf.constant, (weights, inputs))
+        outputs = tf.stack(network.forward(members, rows, given, None), axis=-1)
         return [
             (heads.link(main, zero).numpy(), None if zero is None else zero.numpy())
             for main, zero in heads.split_outputs(losses, outputs, network.softplus)

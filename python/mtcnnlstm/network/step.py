@@ -103,7 +103,7 @@ def _slopes(
             strict=True,
         )
         terms = [
-            weight * heads.row_losses(loss, *output, dispersion, value, extra, weight)
-            for loss, output, dispersion, value, extra, weight in parts
+            weight * heads.row_losses(loss, main, zero, dispersion, value, extra, weight)
+            for loss, (main, zero), dispersion, value, extra, weight in parts
         ]
     return tape.gradient(terms, [outputs, log_dispersion], unconnected_gradients="zero")

@@ -12,6 +12,7 @@ from ..arrays import Array
 from ..crossfit.stack import Stack
 from ..effects import individual
 from ..errors import InputError, rows
+from ..explain import shapley
 from ..outcomes import Prediction
 from ..reports import description, tables
 from ..state import Model
@@ -62,6 +63,7 @@ class PublishedFit(Model):
 
     cate = individual.cate
     predict = individual.predict
+    shap_values = shapley.shap_values
     augment = tables.augment
     save = storage.save
     to_bytes = storage.to_bytes

@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ..arrays import Array
+from ..arrays import Array, own_arm
+from .refit import Refit
 
 if TYPE_CHECKING:
     from ..outcomes import Prediction
@@ -23,7 +24,7 @@ class Scores:
         Held-out expected outcome under control and under treatment.
     residual : (rows,)
         The outcome less its fitted value in the row's own arm, corrected for censoring and
-        weighted for missing outcomes. It is 0 where the outcome is missing.
+        weighted for missing outcomes. A missing outcome counts as 0 before any refit.
     propensity, treated : (rows,)
     floored
         The number of rows whose chance of being uncensored was raised to the floor.
@@ -60,6 +61,8 @@ class Nuisance:
         The probability that the outcome is known, in the row's own arm.
     censoring : (rows,), optional
         The log relative hazard of censoring, in the row's own arm.
+    refit : optional
+        Moves what the confounders explain from the residuals to the fitted values.
     """
 
     folds: Array
@@ -67,9 +70,13 @@ class Nuisance:
     prediction: Prediction
     response: Array | None = None
     censoring: Array | None = None
+    refit: Refit | None = None
 
     def scores(self, fitted: Array, residual: Array, treated: Array, floored: int = 0) -> Scores:
         """Complete a score from residuals that are NaN where the outcome is missing."""
         if self.response is not None:
             residual = np.where(np.isnan(residual), 0.0, residual / self.response)
+        if self.refit is not None:
+            correction = self.refit.correction(residual)
+            fitted, residual = fitted + correction, residual - own_arm(correction, treated)
         return Scores(fitted, residual, self.propensity, treated, floored)

@@ -97,9 +97,9 @@ def _peer(
 
 
 def _call(name: str, argument: dict[str, Any]) -> Any:
-    from ..bridge import _from_r, _to_r
+    from ..bridge import from_r, to_r
 
-    result = _from_r(FUNCTIONS[name](_to_r(argument)))
+    result = from_r(FUNCTIONS[name](to_r(argument)))
     if "error" in result:
         raise InputError(result["error"])
     return result["value"]

@@ -110,7 +110,7 @@ def penalty(weights: Tensors, strength: tf.Tensor, shape: Tensors) -> tf.Tensor:
     squares = tf.concat([tf.square(weights["linear"]), ramps], axis=2)
     each = tf.concat([strength, _EFFECT * strength], axis=0)[:, None]
     mean = tf.reduce_mean(strength)
-    shared = mean * (parts / 2) ** 0.5
+    shared = mean * (parts / 2) ** 0.7
 
     # Groups are unions of units, so one product with a table of membership sums them all.
     filters = _sizes(weights)[0]

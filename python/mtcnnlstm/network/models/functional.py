@@ -42,8 +42,10 @@ def forward(
     values, outputs = inputs["values"], []
     for arm in arms:
         sequence = tf.stack([values, arm[:, None] * tf.ones_like(values)], axis=2)
-        convolved = tf.nn.relu(layers.conv1d(weights, "conv", sequence))
-        state = layers.lstm(weights, "lstm", tf.reduce_max(layers.windows(convolved, POOL), axis=3))
+        windows = layers.windows(layers.conv1d(weights, "conv", sequence), POOL)
+        # ReLU and the maximum commute, and this order halves the work.
+        pooled = tf.nn.relu(tf.maximum(*tf.unstack(windows, axis=3)))
+        state = layers.lstm(weights, "lstm", pooled)
         if noise is not None:
             state *= tf.cast(noise >= DROPOUT, state.dtype) / (1 - DROPOUT)
         shared = tf.nn.relu(layers.dense(weights, "dense", state))
