@@ -17,7 +17,9 @@ import mtcnnlstm
 
 assert Path(mtcnnlstm.__file__).resolve().is_relative_to(Path(sys.argv[1]).resolve())
 study = mtcnnlstm.simulate_copula_paper(500, seed=1)
-fit = mtcnnlstm.fit_mtcnnlstm(study.data, study.outcomes, "z", study.covariates, seed=1)
+fit = mtcnnlstm.fit_mtcnnlstm(
+    study.data, study.outcomes, "z", study.covariates, seed=1, progress=False
+)
 fit.save("fit.mtcnnlstm")
 effects = mtcnnlstm.load("fit.mtcnnlstm").ate()
 assert ((effects.estimate - list(study.ate.values())).abs() < 4 * effects.std_error).all()
@@ -29,7 +31,9 @@ cat > job.R <<'END'
 installed <- normalizePath(commandArgs(TRUE))
 library(mtcnnlstm, lib.loc = installed)
 colon <- subset(survival::colon, etype == 2 & rx != "Lev")
-fit <- fit_mtcnnlstm(Surv(time, status) ~ age + sex + nodes, colon, "rx", horizon = 1826, seed = 1)
+fit <- fit_mtcnnlstm(Surv(time, status) ~ age + sex + nodes, colon, "rx",
+  horizon = 1826, seed = 1, progress = FALSE
+)
 effect <- ate(fit)
 stopifnot(
   startsWith(normalizePath(reticulate::import("mtcnnlstm")$`__file__`), installed),
