@@ -15,11 +15,11 @@ installed = $(ACTIVATE) unset PYTHONPATH; library=$$(mktemp -d); trap 'rm -rf "$
 	R CMD INSTALL --library="$$library" . > "$$library/log" 2>&1 \
 	|| { cat "$$library/log"; exit 1; }; R_LIBS="$$library" $(1)
 
-.PHONY: help env demo test test-python test-r lint bench bench-quick vignettes document
+.PHONY: help env demo test test-python test-r check-installs lint bench bench-more bench-quick vignettes document
 .NOTPARALLEL:
 
 help: ## List the targets
-	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "%-12s %s\n", $$1, $$2 }' Makefile
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "%-15s %s\n", $$1, $$2 }' Makefile
 
 env: ## Create the environment, or bring it up to date
 	@$(PYTHON) tools/environment.py "$(MTCNNLSTM_ENV)"
@@ -30,10 +30,13 @@ demo: env ## Fit the colon cancer trial from R, print the effects and write a pl
 test: test-python test-r ## Run every test
 
 test-python: env ## Run pytest
-	@$(ACTIVATE) python -m pytest tests/python
+	@$(ACTIVATE) python -m pytest
 
 test-r: env ## Run R CMD check, and testthat with it
 	@$(ACTIVATE) sh tools/check_r_package.sh
+
+check-installs: env ## Run a fit from a wheel, an R tarball and both installs from git
+	@$(ACTIVATE) sh tools/check_installs.sh
 
 lint: env ## Run ruff, mypy and lintr
 	@$(ACTIVATE) ruff check .
@@ -41,12 +44,22 @@ lint: env ## Run ruff, mypy and lintr
 	@$(ACTIVATE) mypy python benchmarks
 	@$(ACTIVATE) Rscript tools/lint.R
 
-bench: env ## Run every benchmark, resuming, and write the tables in docs/benchmarks.md
+bench: env ## Run us beside the peers, resuming, and write the tables in docs/benchmarks.md
 	@$(ACTIVATE) python -m benchmarks.speed
 	@$(call finish,peers --held-back)
 	@$(call finish,accuracy --held-back)
 	@$(call finish,coverage --held-back)
 	@$(ACTIVATE) python -m benchmarks.report
+
+bench-more: env ## Measure the tables of the other pages in docs/, resuming
+	@$(call finish,ablation)
+	@$(call finish,inference)
+	@$(call finish,papers.simulation)
+	@$(call finish,papers.compas)
+	@$(ACTIVATE) python -m benchmarks.inference --speed
+	@$(ACTIVATE) python -m benchmarks.papers.speed
+	@$(ACTIVATE) python -m benchmarks.scale
+	@$(ACTIVATE) python -m benchmarks.timings
 
 bench-quick: env ## Print a short benchmark, without the held-back designs
 	@$(ACTIVATE) python -m benchmarks.speed --scenarios small

@@ -17,8 +17,8 @@
 #'
 #' `family` is `"poisson"`, `"nb"`, `"zip"` or `"zinb"`, and by default is chosen on held-out
 #' likelihood. `exposure` is a positive column of time at risk. `status` is 0/1, 1/2 (where 2 is the
-#' event), logical, yes/no, or a factor whose second level is the event. A `difftime` outcome stays
-#' in its own units. These markers are read from the formula, so none needs to be attached.
+#' event), logical or yes/no. A `difftime` outcome stays in its own units. These markers are read
+#' from the formula, so none needs to be attached.
 #'
 #' @section Covariates:
 #' The right side takes numbers, factors, text, logicals, dates and matrix columns, with missing

@@ -16,6 +16,11 @@ def chunks(count: int, size: int) -> Iterator[slice]:
     return (slice(start, min(start + size, count)) for start in range(0, max(count, 1), size))
 
 
+def some_rows(count: int, most: int) -> Array:
+    """Choose at most `most` rows, in order: at random, since tables often repeat in cycles."""
+    return np.sort(np.random.default_rng(0).permutation(count)[:most])
+
+
 def own_arm(by_arm: Array, treated: Array) -> Array:
     """Pick each row's own arm from an array of shape (rows, 2, ...), control first."""
     return by_arm[np.arange(len(treated)), treated]

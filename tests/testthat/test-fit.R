@@ -1,5 +1,5 @@
 test_that("R and Python give the same numbers for the same data and seed", {
-  expect_equal(ate(shared_fit()), call_python(python_fit(), "ate", list()))
+  expect_equal(as.data.frame(ate(shared_fit())), call_python(python_fit(), "ate", list()))
   expect_equal(cate(shared_fit()), call_python(python_fit(), "cate", list(), keep = TRUE))
 })
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..arrays import Array, chunks
+from ..arrays import Array, chunks, some_rows
 from ..control import Control
 from ..outcomes import Prediction
 from .blending import Task, blend_weights
@@ -80,8 +80,7 @@ class Ensemble:
         control: Control,
     ) -> Ensemble:
         """Choose the blends and, for the default network, grow the trees."""
-        count = len(tasks[0].folds)
-        rows = np.sort(np.random.default_rng(0).permutation(count)[:_MOST_ROWS])
+        rows = some_rows(len(tasks[0].folds), _MOST_ROWS)
         parts = [stack.predict(_take(inputs, rows[part])) for part in chunks(len(rows), CHUNK)]
 
         def learn_one(k: int) -> Blend:

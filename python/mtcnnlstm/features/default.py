@@ -15,7 +15,9 @@ from .history import HistoryFeatures
 MOST_COLUMNS = 5000
 MOST_VALUES = 1_000_000_000
 _QUANTILES = np.linspace(0, 1, 51)
-_LEARNING_ROWS = 100_000
+# A column that sets fewer rows apart can teach the folds nothing, and would move those rows at
+# random. For the same reason a rare flag is not scaled up in full.
+_FEWEST_APART, _LEAST_FLAG_SPREAD = 5, 0.2
 _CHUNK_VALUES = 500_000
 # Blocks of inputs are padded to a multiple of this, so similar tables share a compiled program.
 _PADDING = 4
@@ -52,17 +54,20 @@ class DefaultFeatures:
         """Learn the encoding from the training rows."""
         columns = Columns.learn(covariates, canonical=True)
         _refuse_size(len(covariates), len(columns), ramps)
-        every = -(-len(covariates) // _LEARNING_ROWS)
         histories = HistoryFeatures.learn(covariates)
-        values = _values(columns, histories, covariates.take(slice(None, None, every)))
-        standard = (values - values.mean(axis=0)) / np.maximum(values.std(axis=0), 1e-300)
-        first = np.unique(np.round(np.cos(np.arange(len(values))) @ standard, 8), True)[1]
-        kept = np.sort(first[np.ptp(values, axis=0)[first] > 0])
-        inside = (values > values.min(axis=0)) & (values < values.max(axis=0))
-        curved = kept[inside.any(axis=0)[kept]]
+        values = _values(columns, histories, covariates)
+        centre, spread, span = values.mean(axis=0), values.std(axis=0), np.ptp(values, axis=0)
+        # Copies of a column, in any units, share this fingerprint.
+        marks = np.cos(np.arange(len(values))) @ (values - centre) / np.maximum(spread, 1e-300)
+        first = np.unique(np.round(marks, 8), return_index=True)[1]
+        values.sort(axis=0)
+        apart = np.sum(values != values[len(values) // 2], axis=0)
+        kept = np.sort(first[apart[first] >= _FEWEST_APART])
+        has_inside = np.any((values > values[0]) & (values < values[-1]), axis=0)
+        spread = np.where(has_inside, spread, np.maximum(spread, _LEAST_FLAG_SPREAD * span))
+        curved = kept[has_inside[kept]]
         kept = np.append(curved, np.setdiff1d(kept, curved))
-        values = values[:, kept]
-        ordered = np.sort(values[:, : len(curved)], axis=0).T
+        ordered = values[:, curved].T
         knots = ordered[:, np.round(_QUANTILES * (len(values) - 1)).astype(int)]
         ranks = np.array(
             [
@@ -74,8 +79,8 @@ class DefaultFeatures:
             columns,
             histories,
             kept,
-            values.mean(axis=0),
-            values.std(axis=0),
+            centre[kept],
+            spread[kept],
             knots,
             ranks,
             ramps,

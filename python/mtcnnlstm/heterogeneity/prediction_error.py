@@ -19,7 +19,7 @@ from itertools import combinations
 
 import numpy as np
 
-from ..arrays import Array, chunks
+from ..arrays import Array, chunks, some_rows
 from ..effects.influence import Estimates, effective_size, totals
 from ..effects.intervals import wald_test
 from ..scores.aipw import Scores
@@ -77,7 +77,7 @@ class PredictionError:
         cls, basis: Basis, values: Array, scores: Scores, weights: Array, clusters: Array | None
     ) -> PredictionError:
         """Measure the errors of one split's held-out predictions."""
-        rows = slice(None, None, -(-len(values) // _MOST_ROWS))
+        rows = some_rows(len(values), _MOST_ROWS)
         values, weights, effect = values[rows], weights[rows], predicted_effect(scores)[rows]
         clusters = None if clusters is None else clusters[rows]
         pseudo, precision = (part[rows] for part in pseudo_outcome(scores, "overlap"))

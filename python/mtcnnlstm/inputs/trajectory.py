@@ -11,7 +11,7 @@ import pandas as pd
 
 from ..arrays import Array
 from ..errors import InputError, listing, rows
-from .columns import column, days, kind_of, numbers, refuse_rows
+from .columns import column, dates, days, kind_of, numbers, refuse_rows
 
 
 @dataclass(frozen=True, init=False)
@@ -132,7 +132,7 @@ def as_times(series: pd.Series) -> tuple[Array, bool]:
 
 def date_of(times: Any) -> Any:
     """Turn days since 1970 back into dates."""
-    return pd.to_datetime(times, unit="D").round("ms")
+    return pd.to_datetime(dates(np.asarray(times))).round("ms")
 
 
 def one_time(value: object, dated: bool, *, allow_days: bool = False) -> float:

@@ -1,0 +1,1 @@
+"""The time of every public function, through Python and through R."""

@@ -1,0 +1,64 @@
+"""The calls that are timed in Python. calls.R makes the same ones, under the same names."""
+
+import os
+from collections.abc import Callable, Iterator
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+import mtcnnlstm as m
+from benchmarks.paths import data_folder
+
+PLAIN = (
+    *("ate", "arm_means", "survival_curves", "vcov", "joint_test", "summary", "glance", "metrics"),
+    *("augment", "cate_summary", "shap_values", "best_linear_projection", "calibration_test"),
+    *("rate", "toc", "checks", "balance", "overlap", "propensities", "censoring_support"),
+    *("compare_fit", "rootogram", "confounding_sensitivity", "misclassification_sensitivity"),
+)
+BASELINES = ["ipw", "regression"]
+
+
+def calls(rows: int, folder: Path) -> Iterator[tuple[str, Callable[[], object]]]:
+    """Yield each call by name. Every model has been fitted once, so none is timed compiling."""
+    study = m.simulate_copula_paper(rows, seed=7)
+    data = study.data.assign(high=study.data.x2 > 0, id=range(rows))
+    design = data, study.outcomes, "z", study.covariates
+    fitting = partial(m.fit_mtcnnlstm, *design, seed=1, progress=False)
+    single = partial(m.fit_published, *design, model="copula", seed=1, progress=False)
+    fit, path = fitting(), folder / "fit.mtcnnlstm"
+    single(control=m.Control(epochs=1))
+    yield from {"fit_mtcnnlstm": fitting, "fit_published": single}.items()
+    for name in ("cate", "predict", "cate_interval"):
+        yield name, partial(getattr(fit, name), data)
+    for name in PLAIN:
+        yield name, getattr(fit, name)
+    for name in ("group_test", "group_differences"):
+        yield name, partial(getattr(fit, name), "high")
+    yield "plot", lambda: fit.plot().savefig(os.devnull, format="png")
+    yield "save", partial(fit.save, path)
+    yield "load", lambda: m.load(path).ate()
+    yield "shap_importance", partial(m.shap_importance, fit.shap_values(rows=10))
+    yield "summarize_effects", partial(m.summarize_effects, study.cate)
+    yield "simulate_copula_paper", partial(m.simulate_copula_paper, rows)
+    yield "compare_estimators", partial(m.compare_estimators, *design, methods=BASELINES)
+    yield "perturbation_analysis", partial(m.perturbation_analysis, study, methods=BASELINES)
+    running = partial(m.run_study, n=rows, draws=3, methods=BASELINES, summarize=False)
+    yield "run_study", running
+    yield "summarize_study", partial(m.summarize_study, running())
+    values = data[list(study.covariates)]
+    yield "spline_smoother", lambda: m.SplineSmoother().fit(values).transform(values)
+    yield "empirical_copula", lambda: m.EmpiricalCopula().fit(values).transform(values)
+    records = pd.DataFrame({"id": np.repeat(range(rows), 8), "time": np.tile(range(8), rows)})
+    records["value"] = np.random.default_rng(1).normal(size=len(records))
+    widening = partial(m.add_history, data, records, "id", "time", "value")
+    yield "add_history", widening
+    wide, history = widening()
+    brief = m.Control(steps=50)
+    fit = m.fit_mtcnnlstm(wide, m.Continuous("y1"), "z", ["x1", history], control=brief)
+    yield from {
+        name: getattr(fit, name) for name in ("history_curves", "history_importance")
+    }.items()
+    if (public := data_folder()) is not None:
+        yield "load_compas", partial(m.datasets.load_compas, public / "compas-scores.csv")

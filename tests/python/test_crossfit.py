@@ -1,0 +1,138 @@
+"""The parts of cross-fitting: blends, trees, the refit, folds, and the compiled stack."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from mtcnnlstm import Continuous, Control, fit_mtcnnlstm
+from mtcnnlstm.crossfit.blending import Task, blend_weights
+from mtcnnlstm.crossfit.folds import assign_folds, effective_rows
+from mtcnnlstm.crossfit.plans import Plan
+from mtcnnlstm.crossfit.recipes import LEAN
+from mtcnnlstm.crossfit.stack import train_stacks
+from mtcnnlstm.crossfit.trees import Trees
+from mtcnnlstm.features.default import DefaultFeatures
+from mtcnnlstm.inputs.covariates import Covariates
+from mtcnnlstm.outcomes import Observed, Prediction
+from mtcnnlstm.scores.aipw import Nuisance
+from mtcnnlstm.scores.refit import Refit
+
+ROWS = 4000
+FOLDS = np.arange(ROWS) % 5
+ONES = np.ones(ROWS)
+
+
+def task_of(value, treated=None):
+    treated = np.zeros(ROWS, int) if treated is None else treated
+    return Task(Continuous("y"), Observed(value, ONES), treated, ONES, FOLDS)
+
+
+def test_a_blend_recovers_the_true_mixture_of_each_term():
+    rng = np.random.default_rng(0)
+    candidates, truth = rng.normal(size=(5, ROWS)), np.array([0.7, 0.3, 0, 0.2, 0.8])
+    task = task_of(truth @ candidates + rng.normal(0, 0.3, ROWS))
+    weights = blend_weights(task, [candidates[:3], candidates[3:]], 5)
+    np.testing.assert_allclose(weights, np.tile(truth, (5, 1)), atol=0.02)
+
+
+def test_a_folds_blend_ignores_which_candidate_its_own_rows_favour():
+    rng = np.random.default_rng(0)
+    candidates = rng.normal(size=(2, ROWS))
+    value = np.where(FOLDS == 0, candidates[1], candidates[0]) + rng.normal(0, 0.3, ROWS)
+    weights = blend_weights(task_of(value), [candidates], 5)
+    assert weights[0, 0] == pytest.approx(1, abs=0.02)
+    np.testing.assert_allclose(weights[1:, 0], 0.75, atol=0.03)
+
+
+@pytest.mark.parametrize("unit", [1e-9, 1, 1e9])
+@pytest.mark.parametrize("jump", [0, 2])
+def test_trees_find_a_step_in_the_effect_and_invent_none(jump, unit):
+    rng = np.random.default_rng(0)
+    columns, treated = rng.normal(size=(ROWS, 5)), rng.integers(2, size=ROWS)
+    arm, effect, flat = treated - 0.5, 1 + jump * (columns[:, 2] > 0.3), np.zeros(ROWS)
+    task = task_of(unit * (arm * effect + rng.normal(size=ROWS)), treated)
+    trees = Trees.grow(task, columns, flat, flat, arm, most=60, inflation=1)
+    whole = trees.candidates(columns, flat, flat)[1][2] / unit
+    assert np.sqrt(np.mean((whole - effect) ** 2)) < 0.15
+
+
+def test_the_refit_removes_confounding_that_both_models_missed():
+    rng = np.random.default_rng(0)
+    x = rng.normal(size=(ROWS, 3)).astype(np.float32)
+    missed = np.abs(x[:, 0]) + np.tanh(x[:, 1]) * np.tanh(x[:, 2])
+    treated = rng.binomial(1, 1 / (1 + np.exp(0.8 - missed)))
+    value = treated + missed + rng.normal(0, 0.5, ROWS)
+    blind = Nuisance(FOLDS, np.full(ROWS, treated.mean()), Prediction(np.zeros((ROWS, 2))))
+    refitted = replace(blind, refit=Refit(x, treated, ONES, FOLDS))
+    before, after = (
+        each.scores(each.prediction.link, value, treated).effect for each in (blind, refitted)
+    )
+    assert before.mean() > 1.3
+    assert after.mean() == pytest.approx(1, abs=3 * after.std() / ROWS**0.5)
+
+
+def test_a_folds_refit_does_not_depend_on_its_own_residuals():
+    rng = np.random.default_rng(0)
+    refit = Refit(rng.normal(size=(ROWS, 2)), rng.integers(2, size=ROWS), ONES, FOLDS)
+    residual = rng.normal(size=ROWS)
+    change = refit.correction(residual + 5 * (FOLDS == 0)) - refit.correction(residual)
+    np.testing.assert_allclose(change[FOLDS == 0], 0, atol=1e-9)
+    assert change[FOLDS != 0].mean() == pytest.approx(5 / 4, abs=0.05)
+
+
+def test_copies_in_a_cluster_count_as_one_row_and_share_a_fold(fit):
+    copies = np.arange(len(fit.sample)).repeat(4)
+    sample = replace(fit.sample.take(copies), clusters=copies)
+    assert effective_rows(sample.observed[0].value, sample.weights, copies) == pytest.approx(500)
+    assert not np.ptp(assign_folds(sample, 5, np.random.default_rng(0)).reshape(-1, 4), 1).any()
+
+
+def test_a_member_has_no_slope_on_its_own_folds_outcomes(fit):
+    sample, folds, control = fit.sample, fit.splits[0].folds, Control(steps=1)
+
+    def first_step(observed):
+        targets = [each.target(seen) for each, seen in zip(fit.outcomes, observed, strict=True)]
+        # The starts and the standardisation are the only things that all rows share.
+        targets = [
+            replace(target, start=0, value=seen.value)
+            for target, seen in zip(targets, observed, strict=True)
+        ]
+        inputs, level = fit.features.transform(sample.covariates), LEAN.level(ONES[:3], control)
+        parts = sample.treated, 0.5, sample.weights, folds, np.arange(5), ONES[:3], [level]
+        plan = Plan("default", inputs, targets, *parts)
+        return train_stacks([plan], control, np.random.default_rng(0), lambda share: None)[0]
+
+    changed = [
+        replace(seen, value=np.where(folds == 0, seen.value[::-1] + 3, seen.value))
+        for seen in sample.observed
+    ]
+    before, after = (first_step(each).weights["linear"] for each in (sample.observed, changed))
+    np.testing.assert_allclose(after[0], before[0], atol=1e-6)
+    assert np.abs(after[1:] - before[1:]).max() > 1e-3
+
+
+@pytest.mark.filterwarnings("ignore:TensorFlow is already running")
+def test_other_row_counts_reuse_the_program_and_threads_change_nothing(study, fit):
+    from mtcnnlstm.network import training
+
+    def refit(rows, threads):
+        control = Control(steps=60, threads=threads)
+        design = study.data.head(rows), study.outcomes, "z", study.covariates
+        return fit_mtcnnlstm(*design, seed=1, control=control, progress=False).ate()
+
+    refit(500, None)
+    compiled = training._program.cache_info().misses
+    assert refit(437, 1).equals(refit(437, 2))
+    assert training._program.cache_info().misses == compiled
+
+
+def test_large_tables_keep_alternating_and_rare_columns_but_not_single_rows():
+    row = np.arange(150_000)
+    data = pd.DataFrame({"cycle": row % 2, "one": row == 7, "rare": row % 20_000 == 1})
+    covariates = Covariates.learn(data, list(data))
+    linear = DefaultFeatures.learn(covariates, 10).transform(covariates)["linear"]
+    used = linear[:, np.ptp(linear, axis=0) > 0]
+    np.testing.assert_array_equal(used > 0, data[["cycle", "rare"]].astype(bool))
+    assert used.max() < 5
