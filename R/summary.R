@@ -2,7 +2,8 @@
 #'
 #' `print()` says what was compared and shows the effects. `summary()` adds the checks of the fit.
 #' `glance()` describes it in one row, and `metrics()` measures how well each outcome is predicted
-#' on held-out rows.
+#' on held-out rows. In `glance()`, `tree.weight` is the mean weight of the effects that boosted
+#' trees corrected or replaced.
 #'
 #' @param object,x,fit A result of [fit_mtcnnlstm()].
 #' @param ... Must be empty, except in `print()` and `nobs()`, which ignore it.

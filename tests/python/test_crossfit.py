@@ -12,7 +12,7 @@ from mtcnnlstm.crossfit.folds import assign_folds, effective_rows
 from mtcnnlstm.crossfit.plans import Plan
 from mtcnnlstm.crossfit.recipes import LEAN
 from mtcnnlstm.crossfit.stack import train_stacks
-from mtcnnlstm.crossfit.trees import Trees
+from mtcnnlstm.crossfit.trees import Trees, has_splits
 from mtcnnlstm.features.default import DefaultFeatures
 from mtcnnlstm.inputs.covariates import Covariates
 from mtcnnlstm.outcomes import Observed, Prediction
@@ -56,6 +56,7 @@ def test_trees_find_a_step_in_the_effect_and_invent_none(jump, unit):
     trees = Trees.grow(task, columns, flat, flat, arm, most=60, inflation=1)
     whole = trees.candidates(columns, flat, flat)[1][2] / unit
     assert np.sqrt(np.mean((whole - effect) ** 2)) < 0.15
+    assert has_splits(trees.whole_effect) == bool(jump)
 
 
 def test_the_refit_removes_confounding_that_both_models_missed():

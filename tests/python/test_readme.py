@@ -14,7 +14,7 @@ ROOT = Path(__file__).parents[2]
 
 def blocks(language):
     found = re.findall(f"```{language}\n(.*?)```", (ROOT / "README.md").read_text(), re.DOTALL)
-    return "\n".join(block for block in found if "install_" not in block)
+    return "\n".join(found)
 
 
 def test_the_python_example_recovers_the_simulated_effects(tmp_path, monkeypatch):

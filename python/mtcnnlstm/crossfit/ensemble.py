@@ -13,7 +13,7 @@ from ..control import Control
 from ..outcomes import Prediction
 from .blending import Task, blend_weights
 from .stack import Stack, thread_count
-from .trees import Trees
+from .trees import Trees, has_splits
 
 CHUNK = 2048
 # Blends and trees are learned on at most this many rows.
@@ -41,6 +41,14 @@ class Blend:
     arms: Array
     trees: tuple[Trees, ...] = ()
     terms: Array | None = None
+
+    @property
+    def tree_weight(self) -> float:
+        """The weight of the effects that trees corrected or replaced."""
+        if self.terms is None:
+            return 0.0
+        split = [[has_splits(each.effect), has_splits(each.whole_effect)] for each in self.trees]
+        return float(np.sum(self.terms[:, 3:] * split, axis=1).mean())
 
     def network(self, fold: int, link: Array) -> Array:
         """Combine one fold's links, of shape (levels, rows, 2)."""

@@ -6,6 +6,7 @@ three sets: one corrects the base, one corrects the effect, and one replaces the
 
 from __future__ import annotations
 
+import re
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
@@ -81,6 +82,11 @@ class Trees:
             for text in (self.base, self.effect, self.whole_effect)
         )
         return np.stack([base, base + for_base]), np.stack([effect, effect + for_effect, whole])
+
+
+def has_splits(text: str) -> bool:
+    """Say whether a set of trees predicts more than a constant."""
+    return re.search(r"^split_feature=\d", text, re.MULTILINE) is not None
 
 
 def _boost(

@@ -40,6 +40,8 @@ def metrics_on(fit: Model, predictions: list[Prediction], rows: Array) -> pd.Dat
 def glance(fit: CrossFit) -> pd.DataFrame:
     """Describe the fit in one row.
 
+    `tree_weight` is the mean weight, over outcomes, of effects that trees corrected or replaced.
+
     Examples
     --------
     >>> int(fit.glance()["nobs"].iloc[0])
@@ -57,6 +59,7 @@ def glance(fit: CrossFit) -> pd.DataFrame:
         "repeats": fit.control.repeats,
         "propensity_min": propensity.min(),
         "propensity_max": propensity.max(),
+        "tree_weight": np.mean([b.tree_weight for each in fit.ensembles for b in each.blends]),
     }
     return pd.DataFrame([row])
 
