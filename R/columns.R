@@ -7,6 +7,7 @@ plain_column <- function(values) {
   } else if (inherits(values, "POSIXlt")) {
     as.POSIXct(values)
   } else if (inherits(values, "integer64")) {
+    # Loading it registers the method that converts its numbers.
     rlang::check_installed("bit64")
     as.double(values)
   } else {

@@ -40,10 +40,7 @@ autoplot.mtcnnlstm_curves <- function(object, ...) {
       alpha = 0.2
     ) +
     ggplot2::geom_line(ggplot2::aes(colour = .data$arm), linewidth = 0.8) +
-    ggplot2::scale_colour_manual(
-      NULL,
-      values = c(control = "#0072B2", treated = "#D55E00"), aesthetics = c("colour", "fill")
-    ) +
+    arm_colours() +
     ggplot2::labs(
       x = "Time", y = object$history[[1]], subtitle = "Smoothed curves: mean and middle half"
     ) +

@@ -9,7 +9,6 @@ python_packages <- c(
   "numpy>=1.26,<2.6",
   "pandas>=2.2",
   "scipy>=1.12",
-  "scikit-learn>=1.4",
   "lightgbm>=4.3",
   "statsmodels>=0.14",
   "tqdm>=4.60",

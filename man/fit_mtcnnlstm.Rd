@@ -76,8 +76,8 @@ Join outcomes with \code{+} on the left of the formula. Each is named after its 
 
 \code{family} is \code{"poisson"}, \code{"nb"}, \code{"zip"} or \code{"zinb"}, and by default is chosen on held-out
 likelihood. \code{exposure} is a positive column of time at risk. \code{status} is 0/1, 1/2 (where 2 is the
-event), logical, yes/no, or a factor whose second level is the event. A \code{difftime} outcome stays
-in its own units. These markers are read from the formula, so none needs to be attached.
+event), logical or yes/no. A \code{difftime} outcome stays in its own units. These markers are read
+from the formula, so none needs to be attached.
 }
 
 \section{Covariates}{

@@ -32,7 +32,8 @@ gives a list of texts and data frames, named by their titles.
 \description{
 \code{print()} says what was compared and shows the effects. \code{summary()} adds the checks of the fit.
 \code{glance()} describes it in one row, and \code{metrics()} measures how well each outcome is predicted
-on held-out rows.
+on held-out rows. In \code{glance()}, \code{tree.weight} is the mean weight of the effects that boosted
+trees corrected or replaced.
 }
 \examples{
 \dontshow{if (rlang::is_installed("survival")) withAutoprint(\{ # examplesIf}

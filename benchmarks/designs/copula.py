@@ -21,8 +21,8 @@ def _draw(n: int, seed: int) -> Draw:
     study = simulate_copula_paper(n, seed=seed)
     return Draw(
         data=study.data.rename(columns={study.treatment: "z"}),
-        static=list(study.covariates),
-        outcome_columns=list(map(_describe, study.cate.columns, study.outcomes)),
+        static=list(map(str, study.covariates)),
+        outcome_columns=[_describe(outcome.name, outcome) for outcome in study.outcomes],
         cate=study.cate,
         population_effects=lambda: pd.Series(study.ate),
     )

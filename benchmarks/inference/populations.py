@@ -109,6 +109,7 @@ def copula_means(
 def copula_slopes() -> pd.Series:
     """Return the slope of each true effect on x2, which is standard normal."""
     study = simulate_copula_paper(400_000, seed=0)
+    assert study.cate is not None
     return (study.cate - study.cate.mean()).mul(study.data.x2, axis=0).mean()
 
 

@@ -29,7 +29,8 @@ def calls(rows: int, folder: Path) -> Iterator[tuple[str, Callable[[], object]]]
     single = partial(m.fit_published, *design, model="copula", seed=1, progress=False)
     fit, path = fitting(), folder / "fit.mtcnnlstm"
     single(control=m.Control(epochs=1))
-    yield from {"fit_mtcnnlstm": fitting, "fit_published": single}.items()
+    yield "fit_mtcnnlstm", fitting
+    yield "fit_published", single
     for name in ("cate", "predict", "cate_interval"):
         yield name, partial(getattr(fit, name), data)
     for name in PLAIN:

@@ -5,6 +5,8 @@ from __future__ import annotations
 import warnings
 from collections.abc import Collection, Iterable
 from itertools import islice
+from numbers import Integral, Real
+from typing import Any
 
 
 class InputError(ValueError):
@@ -43,3 +45,16 @@ def require_choice(argument: str, value: object, choices: Collection[str]) -> No
     """Refuse an option that is not one of `choices`."""
     if not isinstance(value, str) or value not in choices:
         raise InputError(f"`{argument}` must be one of {listing(choices, 20)}, not {value!r}.")
+
+
+def require_level(level: float) -> None:
+    """Refuse a confidence level that is not a proportion."""
+    if not isinstance(level, Real) or not 0 < level < 1:
+        raise InputError(f"`level` must lie between 0 and 1, such as 0.95, not {level!r}.")
+
+
+def checked_count(argument: str, value: Any, least: int = 1) -> int:
+    """Return a whole number that is at least `least`."""
+    if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < least:
+        raise InputError(f"`{argument}` must be a whole number of at least {least}, not {value!r}.")
+    return int(value)

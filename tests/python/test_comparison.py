@@ -21,7 +21,7 @@ from mtcnnlstm import (
     simulate_copula_paper,
 )
 from mtcnnlstm.outcomes import Observed
-from mtcnnlstm.studies.classical import glm
+from mtcnnlstm.outcomes.glm import glm
 
 
 def compare(study, methods, outcomes=None, **options):

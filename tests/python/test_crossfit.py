@@ -137,3 +137,29 @@ def test_large_tables_keep_alternating_and_rare_columns_but_not_single_rows():
     used = linear[:, np.ptp(linear, axis=0) > 0]
     np.testing.assert_array_equal(used > 0, data[["cycle", "rare"]].astype(bool))
     assert used.max() < 5
+
+
+def test_many_small_levels_are_kept_since_together_they_can_confound():
+    data = pd.DataFrame({"site": pd.Categorical(np.arange(600) // 4)})
+    features = DefaultFeatures.learn(Covariates.learn(data, ["site"]), 10)
+    assert len(features.kept) == 150
+
+
+def test_the_refit_does_not_hide_what_the_models_predicted():
+    rng = np.random.default_rng(0)
+    treated, fitted = rng.integers(2, size=ROWS), np.tile([0, 0.2], (ROWS, 1))
+    refit = Refit(rng.normal(size=(ROWS, 2)), treated, ONES, FOLDS)
+    nuisance = Nuisance(FOLDS, 0.5 * ONES, Prediction(fitted), refit=refit)
+    scores = nuisance.scores(fitted, 0.8 * treated + rng.normal(size=ROWS), treated)
+    assert np.diff(scores.fitted).mean() == pytest.approx(1, abs=0.1)
+    np.testing.assert_allclose(scores.predicted, 0.2)
+
+
+def test_the_outcomes_of_rows_with_no_weight_change_nothing(study):
+    def refit(code):
+        data = study.data.assign(w=1.0 * (study.data.index >= 50))
+        data.loc[:49, ["y1", "y2"]] = code
+        options = {"weights": "w", "seed": 1, "control": Control(steps=60), "progress": False}
+        return fit_mtcnnlstm(data, study.outcomes, "z", study.covariates, **options).ate()
+
+    pd.testing.assert_frame_equal(refit(0), refit(99999))

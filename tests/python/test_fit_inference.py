@@ -14,7 +14,7 @@ from mtcnnlstm import (
     fit_mtcnnlstm,
     simulate_copula_paper,
 )
-from mtcnnlstm.checks.regression import coefficients
+from mtcnnlstm.outcomes.glm import glm
 
 
 def refit(study, data, repeats=1, **roles):
@@ -159,7 +159,7 @@ def test_the_regressions_beside_the_model_are_those_of_statsmodels(fit, study):
         sm.PHReg(data["y3"], design[:, 1:], data["event"]).fit(),
     ]
     for outcome, observed, model in zip(fit.outcomes, fit.sample.observed, theirs, strict=True):
-        ours = coefficients(outcome, observed, design, np.ones(500))
+        ours = glm(outcome, observed, design, np.ones(500))
         assert ours[1:] == pytest.approx(np.asarray(model.params)[-7:], abs=0.02)
 
 

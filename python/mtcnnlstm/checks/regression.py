@@ -8,12 +8,13 @@ import numpy as np
 import pandas as pd
 
 from ..arrays import Array
+from ..crossfit.ensemble import averaged
 from ..features.columns import Columns
 from ..outcomes import Observed, Outcome, Prediction
+from ..outcomes.glm import glm
 from ..reports.tables import metrics, metrics_on
-from ..state import CrossFit, averaged
+from ..state import CrossFit
 
-_MOST_STEPS = 30
 # One standard normal prior per standardised coefficient: enough to survive separation.
 _RIDGE = 1.0
 
@@ -48,34 +49,13 @@ def compare_fit(fit: CrossFit) -> pd.DataFrame:
     return metrics(fit).rename(columns={"value": "model"}).assign(regression=theirs["value"])
 
 
-def coefficients(outcome: Outcome, observed: Observed, design: Array, weights: Array) -> Array:
-    """Solve the outcome's own score equations, so that every outcome type has its regression.
-
-    The first column of `design` is the intercept.
-    """
-    target = outcome.target(observed)
-    found = np.zeros(design.shape[1])
-    found[0] = target.shift + target.scale * target.start
-    ridge = _RIDGE * np.append(1e-9, np.ones(len(found) - 1))
-    for _ in range(_MOST_STEPS):
-        slope, curvature = outcome.working(observed, design @ found, weights)
-        information = design.T @ ((weights * curvature)[:, None] * design) + np.diag(ridge)
-        step = np.linalg.solve(information, design.T @ (weights * slope) - ridge * found)
-        change = np.abs(design @ step).max() / target.scale
-        # A full Newton step can overshoot through an exponential link.
-        found += step / max(change / 3, 1)
-        if change < 1e-3:
-            break
-    return found
-
-
 def _held_out(
     outcome: Outcome, observed: Observed, design: Array, weights: Array, folds: Array
 ) -> Prediction:
     link = np.empty((len(folds), 2))
     for fold in np.unique(folds):
         held, train = folds == fold, (folds != fold) & observed.present
-        found = coefficients(outcome, observed.take(train), design[train], weights[train])
+        found = glm(outcome, observed.take(train), design[train], weights[train], _RIDGE)
         control = design[held] @ found - found[1] * (design[held, 1] + 0.5)
         seen = design[train] @ found
         link[held] = np.clip(

@@ -93,7 +93,7 @@ class Ensemble:
 
         def learn_one(k: int) -> Blend:
             task = tasks[k].take(rows)
-            known = np.flatnonzero(task.observed.present & (task.weights > 0))
+            known = np.flatnonzero(task.observed.present)
             links = np.concatenate([part[k][0] for part in parts], axis=2)[:, :, known]
             blend = _blend_networks(task.take(known), links, stack.losses[k], stack.arms[:, k])
             if stack.architecture != "default" or not control.trees:

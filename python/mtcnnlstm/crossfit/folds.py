@@ -11,7 +11,7 @@ from ..inputs.sample import Sample
 
 def assign_folds(sample: Sample, count: int, rng: np.random.Generator) -> Array:
     """Deal whole clusters, or rows, into folds that are balanced in treatment."""
-    units = np.arange(len(sample)) if sample.clusters is None else sample.clusters
+    units = sample.units
     sizes = np.bincount(units)
     if len(sizes) < count:
         raise InputError(f"{count} folds need as many rows or clusters. Use fewer `folds`.")

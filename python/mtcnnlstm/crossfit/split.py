@@ -47,7 +47,10 @@ def cross_fit(
     design = design_outcomes(outcomes, sample)
 
     def group(pairs: Iterable[tuple[Outcome, Observed]]) -> _Group:
-        tasks = [Task(*pair, sample.treated, sample.weights, folds) for pair in pairs]
+        tasks = [
+            Task(outcome, observed.counted(sample.weights), sample.treated, sample.weights, folds)
+            for outcome, observed in pairs
+        ]
         return _Group(tasks, sample.clusters, control)
 
     main, side = group(zip(outcomes, sample.observed, strict=True)), group(design.values())

@@ -5,13 +5,13 @@ from __future__ import annotations
 import numpy as np
 import pandas as pd
 
-from ..errors import InputError
+from ..errors import InputError, require_level
 from ..outcomes.base import ARMS
 from ..progress import Progress
 from ..state import CrossFit
 from .bootstrap import bootstrapped
 from .comparison import compare
-from .intervals import interval_table, require_level
+from .intervals import interval_table
 from .options import Names, measures
 from .question import Question
 

@@ -4,12 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import replace
-from numbers import Integral
 
 import numpy as np
 
 from ..arrays import Array
-from ..errors import FitError, InputError, require_choice, warn
+from ..errors import FitError, InputError, checked_count, require_choice, warn
 from ..progress import Progress, reporting
 from ..state import CrossFit
 from .comparison import Comparison
@@ -33,12 +32,10 @@ def bootstrapped(
     from ..fitting import checked_seed
 
     require_choice("bootstrap", kind, DRAWS)
-    draws = DRAWS[kind] if draws is None else draws
-    if not isinstance(draws, Integral) or draws < 2:
-        raise InputError(f"`draws` must be a whole number of at least 2, not {draws!r}.")
+    draws = checked_count("draws", DRAWS[kind] if draws is None else draws, 2)
     rng = np.random.default_rng([checked_seed(fit.seed if seed is None else seed), 1])
     sample = fit.sample
-    units = np.arange(len(sample)) if sample.clusters is None else sample.clusters
+    units = sample.units
     counted = np.flatnonzero(np.bincount(units, sample.weights) > 0)
     resampled = (_of_scores if kind == "scores" else _of_refits)(fit, comparison.question, rng)
     values, cause = [], "a group was empty or a ratio had no meaning."
@@ -66,7 +63,7 @@ def _of_scores(fit: CrossFit, question: Question, rng: np.random.Generator) -> R
     """Each resample takes one split at random, which brings in the spread between splits."""
     sample = fit.sample
     members = question.groups.rows if question.groups else [np.arange(len(sample))]
-    units = np.arange(len(sample)) if sample.clusters is None else sample.clusters
+    units = sample.units
     compact = [np.unique(units[rows], return_inverse=True) for rows in members]
     splits = []
     for moments in question.moments(fit):
@@ -87,7 +84,7 @@ def _of_refits(fit: CrossFit, question: Question, rng: np.random.Generator) -> R
     from ..fitting import fit_sample
 
     sample = fit.sample
-    units = np.arange(len(sample)) if sample.clusters is None else sample.clusters
+    units = sample.units
 
     def resampled(drawn: Array) -> Array:
         rows = np.repeat(np.arange(len(sample)), np.bincount(drawn, minlength=len(sample))[units])

@@ -2,25 +2,17 @@
 
 from __future__ import annotations
 
-from numbers import Real
-
 import numpy as np
 import pandas as pd
 from scipy.special import chdtrc, fdtrc, ndtr, stdtr, stdtrit
 
 from ..arrays import Array
-from ..errors import FitError, InputError
+from ..errors import FitError, InputError, require_level
 from .influence import Estimates
 
 _DRAWS, _BLOCKS = 10_000, 5
 # A simulated tail probability below this is too rough to report.
 _RESOLUTION = 0.002
-
-
-def require_level(level: float) -> None:
-    """Refuse a confidence level that is not a proportion."""
-    if not isinstance(level, Real) or not 0 < level < 1:
-        raise InputError(f"`level` must lie between 0 and 1, such as 0.95, not {level!r}.")
 
 
 def interval_table(

@@ -10,10 +10,9 @@ import pandas as pd
 
 from ..arrays import Array, chunks
 from ..effects.individual import individual_effects
-from ..errors import FitError, InputError, require_choice
+from ..errors import FitError, InputError, checked_count, require_choice
 from ..inputs.covariates import Covariate, Covariates
 from ..state import Model
-from ..studies.arguments import checked_count
 
 _EXACT_PLAYERS = 7
 _BATCH_VALUES = 1_000_000

@@ -15,9 +15,9 @@ from .history import HistoryFeatures
 MOST_COLUMNS = 5000
 MOST_VALUES = 1_000_000_000
 _QUANTILES = np.linspace(0, 1, 51)
-# A column that sets fewer rows apart can teach the folds nothing, and would move those rows at
-# random. For the same reason a rare flag is not scaled up in full.
-_FEWEST_APART, _LEAST_FLAG_SPREAD = 5, 0.2
+# A column that sets only a few rows apart would move those rows at random, so such columns are left
+# out, unless together they describe a real share of the table. A rare flag is not scaled in full.
+_FEWEST_APART, _NEGLIGIBLE_SHARE, _LEAST_FLAG_SPREAD = 5, 0.02, 0.2
 _CHUNK_VALUES = 500_000
 # Blocks of inputs are padded to a multiple of this, so similar tables share a compiled program.
 _PADDING = 4
@@ -62,7 +62,8 @@ class DefaultFeatures:
         first = np.unique(np.round(marks, 8), return_index=True)[1]
         values.sort(axis=0)
         apart = np.sum(values != values[len(values) // 2], axis=0)
-        kept = np.sort(first[apart[first] >= _FEWEST_APART])
+        negligible = apart[apart < _FEWEST_APART].sum() <= _NEGLIGIBLE_SHARE * len(values)
+        kept = np.sort(first[apart[first] >= (_FEWEST_APART if negligible else 1)])
         has_inside = np.any((values > values[0]) & (values < values[-1]), axis=0)
         spread = np.where(has_inside, spread, np.maximum(spread, _LEAST_FLAG_SPREAD * span))
         curved = kept[has_inside[kept]]

@@ -8,7 +8,7 @@ from scipy.special import stdtrit
 
 from ..effects.individual import cate
 from ..effects.influence import degrees_of_freedom
-from ..effects.intervals import require_level
+from ..errors import require_level
 from ..features.columns import Columns
 from ..state import CrossFit
 from .prediction_error import Basis, PredictionError

@@ -11,7 +11,6 @@ from ..arrays import Array
 from ..effects.influence import Estimates, count_units
 from ..errors import InputError
 from ..scores.aipw import Scores
-from .regression import predicted_effect
 
 # Fold j's noise shapes the predictions tested in fold k, and the reverse. Where the predictions
 # are mostly noise, the two products are the same number, which doubles the variance of their sum.
@@ -32,7 +31,7 @@ def fold_rows(folds: Array, weights: Array, clusters: Array | None) -> list[Arra
 
 def varying_effect(scores: Scores, rows: Array) -> Array:
     """Return a fold's predicted effects, made constant if they differ only by rounding."""
-    effect = predicted_effect(scores)[rows]
+    effect = scores.predicted[rows]
     rounding = 1e-6 * scores.effect.std() + 1e-6 * np.abs(scores.fitted[rows]).max()
     return effect if np.ptp(effect) > rounding else np.full(len(rows), effect.mean())
 

@@ -23,7 +23,7 @@ from ..arrays import Array, chunks, some_rows
 from ..effects.influence import Estimates, effective_size, totals
 from ..effects.intervals import wald_test
 from ..scores.aipw import Scores
-from .regression import predicted_effect, pseudo_outcome, regress
+from .regression import pseudo_outcome, regress
 
 _MOST_TERMS, _UNITS_PER_TERM = 150, 5
 _PAIRED, _CURVED = 12, 40
@@ -78,7 +78,7 @@ class PredictionError:
     ) -> PredictionError:
         """Measure the errors of one split's held-out predictions."""
         rows = some_rows(len(values), _MOST_ROWS)
-        values, weights, effect = values[rows], weights[rows], predicted_effect(scores)[rows]
+        values, weights, effect = values[rows], weights[rows], scores.predicted[rows]
         clusters = None if clusters is None else clusters[rows]
         pseudo, precision = (part[rows] for part in pseudo_outcome(scores, "overlap"))
         design, precision = basis.design(values), precision * weights

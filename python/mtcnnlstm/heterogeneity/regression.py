@@ -20,12 +20,7 @@ def pseudo_outcome(scores: Scores, target: str) -> tuple[Array, Array]:
     if target == "all":
         return scores.effect, np.ones(len(scores.effect))
     surprise = scores.treated - scores.propensity
-    return predicted_effect(scores) + scores.residual / surprise, surprise**2
-
-
-def predicted_effect(scores: Scores) -> Array:
-    """Return each row's effect as predicted from the other folds alone."""
-    return scores.fitted[:, 1] - scores.fitted[:, 0]
+    return np.diff(scores.fitted)[:, 0] + scores.residual / surprise, surprise**2
 
 
 def independent_columns(design: Array, weights: Array) -> Array:

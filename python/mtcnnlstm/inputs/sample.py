@@ -84,6 +84,11 @@ class Sample:
     def __len__(self) -> int:
         return len(self.treated)
 
+    @property
+    def units(self) -> Array:
+        """Each row's cluster, or its own number where there are no clusters."""
+        return np.arange(len(self)) if self.clusters is None else self.clusters
+
     def take(self, rows: Array) -> Sample:
         """Keep, or repeat, some rows."""
         clusters = self.clusters

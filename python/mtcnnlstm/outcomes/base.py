@@ -37,6 +37,10 @@ class Observed:
         """Whether each row's outcome is known."""
         return ~np.isnan(self.value)
 
+    def counted(self, weights: Array) -> Observed:
+        """Hide the values of rows with no weight, which must not even set a scale."""
+        return Observed(np.where(weights > 0, self.value, np.nan), self.extra)
+
     def take(self, rows: Array) -> Observed:
         """Keep some rows."""
         return Observed(self.value[rows], self.extra[rows])

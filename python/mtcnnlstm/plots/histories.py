@@ -11,15 +11,15 @@ from ..errors import InputError
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-_COLOURS = {"control": "#0072B2", "treated": "#D55E00"}
-
 
 def plot_history_curves(table: pd.DataFrame) -> Figure:
     """Draw each arm's mean curve and middle half. See `Fit.history_curves` for an example."""
+    from .panels import ARM_COLOURS
+
     figure = _figure(table, "lower_quartile", "history_curves")
     axes = figure.subplots()
     for arm, part in table.groupby("arm", sort=False):
-        colour = _COLOURS[str(arm)]
+        colour = ARM_COLOURS[str(arm)]
         band = part["time"], part["lower_quartile"], part["upper_quartile"]
         axes.fill_between(*band, color=colour, alpha=0.2, linewidth=0)
         axes.plot(part["time"], part["mean"], color=colour, label=arm)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from numbers import Integral, Real
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -12,7 +11,7 @@ from scipy.special import ndtri, stdtr, stdtrit
 
 from ..arrays import Array
 from ..effects.individual import cate
-from ..errors import InputError, require_choice
+from ..errors import InputError, checked_count, require_choice, require_level
 from ..inputs.columns import numbers, refuse_rows
 from ..state import Model
 
@@ -98,10 +97,9 @@ def summarize_effects(
     from ..fitting import checked_seed
 
     require_choice("method", method, _DRAWS)
-    if not isinstance(level, Real) or not 0 < level < 1:
-        raise InputError(f"`level` must lie between 0 and 1, such as 0.95, not {level!r}.")
-    if draws is not None and (not isinstance(draws, Integral) or draws < 2):
-        raise InputError(f"`draws` must be a whole number of at least 2, not {draws!r}.")
+    require_level(level)
+    if draws is not None:
+        checked_count("draws", draws, 2)
     values, weight = _read(effects, weights)
     count, tails = len(values), np.array([[1 - level], [1 + level]]) / 2
     mean = weight @ values

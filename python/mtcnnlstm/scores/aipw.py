@@ -28,6 +28,8 @@ class Scores:
     propensity, treated : (rows,)
     floored
         The number of rows whose chance of being uncensored was raised to the floor.
+    refitted
+        What a refit added to the difference between the arms of `fitted`.
     """
 
     fitted: Array
@@ -35,6 +37,12 @@ class Scores:
     propensity: Array
     treated: Array
     floored: int = 0
+    refitted: Array | float = 0.0
+
+    @property
+    def predicted(self) -> Array:
+        """Each row's effect as its held-out models predict it, without the refit."""
+        return self.fitted[:, 1] - self.fitted[:, 0] - self.refitted
 
     @property
     def arms(self) -> Array:
@@ -76,7 +84,10 @@ class Nuisance:
         """Complete a score from residuals that are NaN where the outcome is missing."""
         if self.response is not None:
             residual = np.where(np.isnan(residual), 0.0, residual / self.response)
-        if self.refit is not None:
-            correction = self.refit.correction(residual)
-            fitted, residual = fitted + correction, residual - own_arm(correction, treated)
-        return Scores(fitted, residual, self.propensity, treated, floored)
+        if self.refit is None:
+            return Scores(fitted, residual, self.propensity, treated, floored)
+        correction = self.refit.correction(residual)
+        fitted, residual = fitted + correction, residual - own_arm(correction, treated)
+        return Scores(
+            fitted, residual, self.propensity, treated, floored, np.diff(correction)[:, 0]
+        )

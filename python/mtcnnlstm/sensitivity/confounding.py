@@ -9,9 +9,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from ..effects.intervals import require_level
 from ..effects.options import Measure, Names, as_names, as_numbers, measures, tabulated
-from ..errors import InputError, listing, require_choice
+from ..errors import InputError, listing, require_choice, require_level
 from ..inputs.covariates import Covariates
 from ..progress import Progress, part_of, reporting
 from ..state import CrossFit

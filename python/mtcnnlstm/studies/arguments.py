@@ -3,19 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterable
-from numbers import Integral
 from typing import Any
 
 import numpy as np
 
 from ..errors import InputError, require_choice
-
-
-def checked_count(argument: str, value: Any, least: int = 1) -> int:
-    """Return a whole number that is at least `least`."""
-    if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < least:
-        raise InputError(f"`{argument}` must be a whole number of at least {least}, not {value!r}.")
-    return int(value)
 
 
 def several(argument: str, values: Any) -> tuple:

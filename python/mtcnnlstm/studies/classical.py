@@ -16,12 +16,12 @@ from ..arrays import Array
 from ..crossfit.design import clipped
 from ..errors import rows
 from ..inputs.sample import Sample
-from ..outcomes import Binary, Count, Observed, Outcome, Prediction, Survival
+from ..outcomes import Binary, Observed, Outcome, Prediction, Survival
+from ..outcomes.glm import glm
 from ..scores.hazards import risk_set_sums
 from .problem import Estimate, Estimates, Problem
 
 REPLICATES = 200
-_RIDGE, _LONGEST_STEP, _TOLERANCE, _MOST_STEPS = 1e-6, 3.0, 1e-4, 100
 
 
 def ipw(problem: Problem) -> Estimates:
@@ -84,41 +84,6 @@ def regression(problem: Problem) -> Estimates:
     return {key: replace(estimate, cate=cate) for (key, cate), estimate in pairs}
 
 
-def glm(outcome: Outcome, observed: Observed, design: Array, weights: Array) -> Array:
-    """Return the coefficients of an outcome's link, by Newton steps on its own likelihood.
-
-    One routine serves every type with weights, which the Cox models of statsmodels lack. The
-    design must span a constant. A trace of ridge settles collinear and separated columns.
-    """
-    used = observed.present & (weights > 0)
-    observed, design, weights = observed.take(used), design[used], weights[used]
-    target = outcome.target(observed)
-    ridge = _RIDGE * np.eye(design.shape[1])
-    constant = np.linalg.solve(design.T @ design + ridge, design.sum(axis=0))
-    start = coefficients = (target.shift + target.start) * constant
-    for _ in range(_MOST_STEPS):
-        slope, curvature = _working(outcome, observed, design @ coefficients, weights)
-        step = np.linalg.solve(
-            design.T @ (design * (weights * curvature)[:, None]) + ridge,
-            design.T @ (weights * slope) - _RIDGE * (coefficients - start),
-        )
-        length = np.abs(design @ step).max() / target.scale
-        coefficients = coefficients + step * _LONGEST_STEP / max(length, _LONGEST_STEP)
-        if length < _TOLERANCE:
-            break
-    return coefficients
-
-
-def _working(
-    outcome: Outcome, observed: Observed, link: Array, weights: Array
-) -> tuple[Array, Array]:
-    if not isinstance(outcome, Count):
-        return outcome.working(observed, link, weights)
-    # Poisson's residuals sum to zero, so each arm's mean is right even if the model is wrong.
-    mean = np.exp(link) * observed.extra
-    return observed.value - mean, mean
-
-
 def _logistic(design: Array, flags: Array, weights: Array) -> Array:
     observed = Observed(flags * 1.0, np.ones(len(flags)))
     return expit(design @ glm(Binary("flag"), observed, design, weights))
@@ -165,7 +130,7 @@ def _bootstrap(effects: Callable[[Array], list[float]], problem: Problem) -> lis
 
 def _resampled(sample: Sample, rng: np.random.Generator) -> Array:
     """Draw the weights of a resample in which both arms have every outcome."""
-    units = np.arange(len(sample)) if sample.clusters is None else sample.clusters
+    units = sample.units
     count = units.max() + 1
     while True:
         weights = sample.weights * np.bincount(rng.integers(count, size=count), None, count)[units]

@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -15,7 +14,7 @@ from threadpoolctl import threadpool_limits
 
 from ..control import Control
 from ..crossfit.presets import MODELS, PRESETS
-from ..errors import FitError, InputError, warn
+from ..errors import FitError, InputError, require_level, warn
 from ..inputs.roles import as_covariates, double_role, refuse_double_roles
 from ..inputs.sample import Sample, read_sample
 from ..outcomes import Continuous, Outcome, Survival
@@ -63,8 +62,7 @@ class Methods:
         names = several("methods", names)
         if not from_r.FUNCTIONS and (absent := [name for name in names if name in IN_R]):
             raise InputError(f"The method '{absent[0]}' is an R package. Ask for it from R.")
-        if not isinstance(level, Real) or not 0 < float(level) < 1:
-            raise InputError(f"`level` must lie between 0 and 1, such as 0.95, not {level!r}.")
+        require_level(level)
         return cls(
             several_of("methods", names, IN_PYTHON | IN_R if from_r.FUNCTIONS else IN_PYTHON),
             several_of("scale", scale, SCALES),

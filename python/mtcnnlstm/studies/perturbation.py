@@ -13,13 +13,13 @@ import numpy as np
 import pandas as pd
 
 from ..control import Control
-from ..errors import InputError
+from ..errors import InputError, checked_count
 from ..inputs.roles import as_outcomes
 from ..inputs.sample import Sample
 from ..inputs.trajectory import Trajectory
 from ..outcomes import Observed, Outcome
 from ..progress import Progress, reporting
-from .arguments import checked_count, child_seed, several, several_of
+from .arguments import child_seed, several, several_of
 from .folder import Folder, Records, fingerprint, require_seed, run_resumably
 from .methods import Methods
 from .redraw import other_arm

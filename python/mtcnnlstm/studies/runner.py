@@ -10,12 +10,12 @@ import numpy as np
 import pandas as pd
 
 from ..control import Control
-from ..errors import InputError, listing, warn
+from ..errors import InputError, checked_count, listing, warn
 from ..inputs.roles import as_outcomes
 from ..inputs.sample import Sample
 from ..outcomes import Survival
 from ..progress import Progress, reporting
-from .arguments import checked_count, child_seed
+from .arguments import child_seed
 from .folder import Folder, Records, fingerprint, require_seed, run_resumably
 from .methods import Methods
 from .simulation import Simulation, simulate_copula_paper

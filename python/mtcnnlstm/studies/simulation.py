@@ -11,11 +11,10 @@ from scipy.optimize import brentq
 from scipy.special import expit
 
 from ..arrays import Array
-from ..errors import InputError
+from ..errors import InputError, checked_count
 from ..inputs.roles import as_outcomes
 from ..inputs.trajectory import Trajectory
 from ..outcomes import Continuous, Count, Outcome, Survival
-from .arguments import checked_count
 
 HORIZON, CENSORED, COVARIATES, CORRELATION = 1.5, 0.2, 6, 0.6
 _NAMES = tuple(f"x{j + 1}" for j in range(COVARIATES))

@@ -30,7 +30,7 @@ def tarnet(problem: Problem) -> Estimates:
     plan = Plan(
         "tarnet",
         {"values": values},
-        [outcome.target(observed) for outcome, observed in tasks],
+        [outcome.target(observed.counted(sample.weights)) for outcome, observed in tasks],
         sample.treated,
         0.0,
         sample.weights,
