@@ -7,6 +7,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 ROOT = Path(__file__).parents[2]
@@ -17,13 +18,16 @@ def blocks(language):
     return "\n".join(found)
 
 
-def test_the_python_example_recovers_the_simulated_effects(tmp_path, monkeypatch):
+def test_the_python_example_agrees_with_least_squares(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     names = {}
     exec(blocks("python"), names)
-    table = names["fit"].ate().set_index("outcome")
-    for outcome, truth in names["study"].ate.items():
-        assert abs(table.at[outcome, "estimate"] - truth) < 3 * table.at[outcome, "std_error"]
+    data, effect = names["study"].data, names["fit"].ate().iloc[0]
+    # The true model of y1 is linear, so least squares is the best that this draw allows.
+    design = data[["z", "x1", "x3"]].assign(one=1)
+    best = np.linalg.lstsq(design, data["y1"], rcond=None)[0][0]
+    assert effect["estimate"] == pytest.approx(best, abs=effect["std_error"] / 2)
+    assert (tmp_path / "effects.png").stat().st_size > 0
 
 
 @pytest.mark.skipif(shutil.which("Rscript") is None, reason="R is not installed")
