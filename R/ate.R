@@ -4,7 +4,8 @@
 #' rate, or the restricted mean survival time up to the horizon. It is the mean of cross-fitted
 #' doubly robust scores, and its standard error comes from their spread.
 #'
-#' @param fit,x,object A result of [fit_mtcnnlstm()].
+#' @param fit A result of [fit_mtcnnlstm()].
+#' @param x,object A fit, for the methods.
 #' @param ... Must be empty, except in `tidy()`, which passes it to `ate()`, and in `vcov()` and
 #'   `joint_test()`, which take `target`, `contrast`, `estimand`, `horizon` and `outcomes`.
 #' @param target Whom to average over: `"all"`, `"treated"`, `"control"`, or `"overlap"`, which
@@ -19,7 +20,8 @@
 #' @param by The name of a column, measured before treatment, that defines subgroups.
 #' @param outcomes Names of the outcomes to report. By default, all.
 #' @param simultaneous Whether intervals and p-values hold for all rows of the table at once.
-#' @param level,conf.level The confidence level.
+#' @param level The confidence level.
+#' @param conf.level The confidence level, for `tidy()`.
 #' @param data The data that the model was fitted to. A restored fit needs it for a column that is
 #'   not a covariate.
 #' @param bootstrap Take standard errors from resamples of rows, or of clusters: `"scores"`

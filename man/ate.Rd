@@ -51,7 +51,7 @@ joint_test(fit, ..., by = NULL, data = NULL)
 \method{confint}{mtcnnlstm}(object, parm, level = 0.95, ...)
 }
 \arguments{
-\item{fit, x, object}{A result of \code{\link[=fit_mtcnnlstm]{fit_mtcnnlstm()}}.}
+\item{fit}{A result of \code{\link[=fit_mtcnnlstm]{fit_mtcnnlstm()}}.}
 
 \item{...}{Must be empty, except in \code{tidy()}, which passes it to \code{ate()}, and in \code{vcov()} and
 \code{joint_test()}, which take \code{target}, \code{contrast}, \code{estimand}, \code{horizon} and \code{outcomes}.}
@@ -75,7 +75,7 @@ have none of them keep their default.}
 
 \item{simultaneous}{Whether intervals and p-values hold for all rows of the table at once.}
 
-\item{level, conf.level}{The confidence level.}
+\item{level}{The confidence level.}
 
 \item{data}{The data that the model was fitted to. A restored fit needs it for a column that is
 not a covariate.}
@@ -88,7 +88,11 @@ fit's).}
 
 \item{progress}{Whether a long computation shows a bar.}
 
+\item{x, object}{A fit, for the methods.}
+
 \item{conf.int}{Whether to include the interval.}
+
+\item{conf.level}{The confidence level, for \code{tidy()}.}
 
 \item{parm}{Names or positions of outcomes. By default, all.}
 }

@@ -25,6 +25,8 @@ compare_fit(fit, ...)
 rootogram(fit, ..., largest = NULL, outcomes = NULL)
 }
 \arguments{
+\item{fit}{A result of \code{\link[=fit_mtcnnlstm]{fit_mtcnnlstm()}}.}
+
 \item{...}{Must be empty.}
 
 \item{target}{Whom to average over: \code{"all"}, \code{"treated"}, \code{"control"}, or \code{"overlap"}, which

@@ -31,6 +31,8 @@ misclassification_sensitivity(
 )
 }
 \arguments{
+\item{fit}{A result of \code{\link[=fit_mtcnnlstm]{fit_mtcnnlstm()}}.}
+
 \item{benchmark}{Names of covariates. Each adds a row for a confounder as strong as it is, which
 takes one refit without it. A named list leaves out each of its sets together.}
 
@@ -51,6 +53,8 @@ have none of them keep their default.}
 \item{horizon}{Another horizon for censored times.}
 
 \item{outcomes}{Names of the outcomes to report. By default, all.}
+
+\item{level}{The confidence level.}
 
 \item{progress}{Whether a long computation shows a bar.}
 

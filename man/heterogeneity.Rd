@@ -69,6 +69,8 @@ toc(
 )
 }
 \arguments{
+\item{fit}{A result of \code{\link[=fit_mtcnnlstm]{fit_mtcnnlstm()}}.}
+
 \item{by}{The name of a column, measured before treatment, that defines subgroups.}
 
 \item{...}{Must be empty, except in \code{group_test()} and \code{group_differences()}, which take
@@ -79,6 +81,8 @@ not a covariate.}
 
 \item{simultaneous}{Whether intervals and p-values hold at once for all the differences, or for
 all the terms of an outcome.}
+
+\item{level}{The confidence level.}
 
 \item{covariates}{Names of columns measured before treatment. By default, the fit's covariates.
 A factor is compared with its first level.}

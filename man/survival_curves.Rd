@@ -15,6 +15,8 @@ survival_curves(
 )
 }
 \arguments{
+\item{fit}{A result of \code{\link[=fit_mtcnnlstm]{fit_mtcnnlstm()}}.}
+
 \item{times}{By default, 25 times up to the horizon.}
 
 \item{...}{Must be empty.}
@@ -25,6 +27,8 @@ weights people by e(1 - e) for a propensity e.}
 \item{outcomes}{Names of the outcomes to report. By default, all.}
 
 \item{simultaneous}{Whether the band holds for both arms of an outcome at all the times at once.}
+
+\item{level}{The confidence level.}
 }
 \value{
 A data frame with a row per \code{outcome}, \code{arm} and \code{time}. \code{autoplot()} draws it.
