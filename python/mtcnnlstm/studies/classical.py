@@ -7,13 +7,16 @@ measure noise, and not the bias of a wrong model.
 from __future__ import annotations
 
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 import numpy as np
 from scipy.special import expit
+from threadpoolctl import threadpool_limits
 
-from ..arrays import Array
+from ..arrays import Array, chunks
 from ..crossfit.design import clipped
+from ..crossfit.stack import thread_count
 from ..errors import rows
 from ..inputs.sample import Sample
 from ..outcomes import Binary, Observed, Outcome, Prediction, Survival
@@ -121,10 +124,16 @@ def _too_wide(problem: Problem, x: Array) -> Estimates:
 
 def _bootstrap(effects: Callable[[Array], list[float]], problem: Problem) -> list[Estimate]:
     rng, sample = np.random.default_rng(problem.seed), problem.sample
-    again = np.array([effects(_resampled(sample, rng)) for _ in range(REPLICATES)])
+    # Threads repay their overhead only on large arrays.
+    threads = thread_count(problem.control) if len(sample) > 5000 else 1
+    again: list[list[float]] = []
+    with threadpool_limits(1, "blas"), ThreadPoolExecutor(threads) as pool:
+        for part in chunks(REPLICATES, 20):
+            again += pool.map(effects, [_resampled(sample, rng) for _ in range(REPLICATES)[part]])
+    errors = np.std(again, axis=0, ddof=1)
     return [
         Estimate(float(estimate), float(error), interval="bootstrap with refits")
-        for estimate, error in zip(effects(sample.weights), again.std(axis=0, ddof=1), strict=True)
+        for estimate, error in zip(effects(sample.weights), errors, strict=True)
     ]
 
 
