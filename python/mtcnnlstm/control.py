@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from numbers import Integral, Real
 
@@ -82,3 +82,7 @@ class Control:
         for name, value in [("penalty", self.penalty), *(self.loss_weights or {}).items()]:
             if not isinstance(value, Real) or not 0 < float(value) < math.inf:
                 raise InputError(f"The setting for '{name}' must be a positive number: {value!r}.")
+
+    def loss_weights_of(self, names: Iterable[str]) -> list[float]:
+        """Return the weight of each of these outcomes' losses."""
+        return [(self.loss_weights or {}).get(name, 1) for name in names]

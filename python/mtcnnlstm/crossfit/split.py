@@ -55,7 +55,7 @@ def cross_fit(
 
     main, side = group(zip(outcomes, sample.observed, strict=True)), group(design.values())
     plan = main.plan(inputs["default"], OUTCOME_RECIPES)
-    weights = np.array([(control.loss_weights or {}).get(item.name, 1) for item in outcomes])
+    weights = np.array(control.loss_weights_of(item.name for item in outcomes))
     plan = replace(plan, loss_weights=weights)
     if model != "default":
         plan = _preset_plan(plan, model, inputs[model], control)

@@ -24,7 +24,7 @@ def predict(
     network = architecture(name)
     count = len(next(iter(inputs.values())))
     with tf.device("CPU"):
-        # Only the default network gives each output a treatment of its own.
+        # Only a penalised network gives each output a treatment of its own.
         each = (
             arms[:, heads.output_tasks(losses), None] if network.penalty else arms[:, [0] * count]
         )

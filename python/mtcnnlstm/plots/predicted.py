@@ -7,8 +7,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from ..errors import InputError, listing, require_choice
-
-_COLOUR = "#1f5f8b"
+from .panels import ACCENT
 
 
 def histograms(effects: pd.DataFrame) -> Figure:
@@ -16,7 +15,7 @@ def histograms(effects: pd.DataFrame) -> Figure:
     figure = Figure(figsize=(6, 0.4 + 1.8 * effects.shape[1]), layout="constrained")
     panels = figure.subplots(effects.shape[1], squeeze=False)[:, 0]
     for axes, (name, values) in zip(panels, effects.items(), strict=True):
-        axes.hist(values, bins=40, color=_COLOUR)
+        axes.hist(values, bins=40, color=ACCENT)
         axes.set_title(str(name), parse_math=False)
         axes.set_ylabel("Rows")
     panels[-1].set_xlabel("Predicted effect, treated minus control")
@@ -34,11 +33,11 @@ def means(table: pd.DataFrame, type: str) -> Figure:
     for axes, (outcome, part) in zip(panels, parts, strict=True):
         at, half = np.arange(len(part)), 1.96 * part["sd"]
         if type == "interval":
-            axes.vlines(at, part["low"], part["high"], _COLOUR)
-            axes.scatter(at, part["mean"], 16, color=_COLOUR)
+            axes.vlines(at, part["low"], part["high"], ACCENT)
+            axes.scatter(at, part["mean"], 16, color=ACCENT)
         else:
             axes.vlines(at, part["mean"] - half, part["mean"] + half, "black")
-            axes.bar(at, part["mean"], color=_COLOUR)
+            axes.bar(at, part["mean"], color=ACCENT)
         axes.set_xticks(at, list(part["model"].astype(str)), parse_math=False)
         axes.set_xlim(-0.7, len(part) - 0.3)
         axes.set_title(str(outcome), parse_math=False)

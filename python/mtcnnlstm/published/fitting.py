@@ -155,7 +155,7 @@ def _trained(
     rng: np.random.Generator,
     report: Report,
 ) -> Stack:
-    preset, weights = PRESETS[model], control.loss_weights or {}
+    preset = PRESETS[model]
     plan = Plan(
         architecture=preset.architecture,
         inputs=inputs,
@@ -166,7 +166,7 @@ def _trained(
         # One member, which holds out a fold that no row is in.
         folds=np.zeros(len(sample), int),
         held_out=np.array([1]),
-        loss_weights=np.array([weights.get(outcome.name, 1) for outcome in outcomes]),
+        loss_weights=np.array(control.loss_weights_of(outcome.name for outcome in outcomes)),
         levels=[Level(Schedule.constant(control.epochs or preset.epochs, len(sample), BATCH))],
     )
     return train_stacks([plan], control, rng, report)[0]

@@ -36,7 +36,7 @@ def tarnet(problem: Problem) -> Estimates:
         sample.weights,
         folds,
         np.arange(control.folds),
-        np.array([(control.loss_weights or {}).get(each.name, 1) for each in problem.outcomes]),
+        np.array(control.loss_weights_of(each.name for each in problem.outcomes)),
         [Level(schedule, decay / len(sample)) for decay in DECAYS],
     )
     (stack,) = train_stacks([plan], control, rng, lambda share: None)
