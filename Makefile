@@ -58,6 +58,7 @@ bench: env ## Run us beside the peers, resuming, and write the tables in docs/be
 bench-more: env ## Measure the tables of the other pages in docs/, resuming
 	@$(call finish,ablation)
 	@$(call finish,inference)
+	@$(call finish,individual)
 	@$(call finish,papers.simulation)
 	@$(call finish,papers.compas)
 	@$(ACTIVATE) python -m benchmarks.inference --speed

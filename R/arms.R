@@ -52,11 +52,14 @@ arms_caption <- function(table, note = NULL) {
   ggplot2::labs(caption = if (length(lines) > 0) paste(lines, collapse = "\n"))
 }
 
+accent_colour <- "#1f5f8b"
+arm_palette <- c(control = "#D55E00", treated = accent_colour)
+
 arm_colours <- function(table) {
   arms <- arms_of(table)
   ggplot2::scale_fill_manual(
     NULL,
-    values = c(control = "#D55E00", treated = accent_colour), aesthetics = c("colour", "fill"),
+    values = arm_palette, aesthetics = c("colour", "fill"),
     labels = function(arm) if (is.null(arms)) arm else sprintf("%s (%s)", unlist(arms[arm]), arm)
   )
 }

@@ -32,8 +32,6 @@ autoplot.mtcnnlstm <- function(object, type = "effects", level = 0.95, ...) {
     ggplot2::theme(strip.text = ggplot2::element_text(hjust = 0, face = "bold"))
 }
 
-accent_colour <- "#1f5f8b"
-
 plot_effects <- function(effects, level) {
   ggplot2::ggplot(effects, ggplot2::aes(.data$estimate, "")) +
     ggplot2::geom_pointrange(

@@ -1,9 +1,12 @@
 # A fit is a plain list, so saveRDS() and knitr's cache just work. It holds the core's fit as bytes,
 # and the tables that print() and tidy() show.
 
-model_classes <- list("published fit" = "mtcnnlstm_published", predictor = "mtcnnlstm_predictor")
+model_classes <- list(
+  "published fit" = "mtcnnlstm_published",
+  predictor = "mtcnnlstm_predictor", rule = "mtcnnlstm_rule"
+)
 
-# `core` is the Python fit or predictor. Without a `design`, that is read from its metadata.
+# `core` is the Python fit, predictor or rule. Without a `design`, that is read from its metadata.
 new_fit <- function(core, design = NULL, data = NULL, call = caller_env()) {
   metadata <- if (!is.null(design)) design_metadata(design)
   kept <- call_core("snapshot", core, metadata, .call = call)

@@ -117,7 +117,8 @@ toc <- function(fit, priority = NULL, ..., shares = NULL, descending = TRUE, est
 #'
 #' The estimate is that of [cate()], and `std.error` allows for its bias as well as its variance.
 #' Coverage is aimed at on average over people like those in the study: it is lower where the true
-#' effect jumps, and nothing is promised outside the range of the data.
+#' effect jumps or varies in ways that the data cannot detect, and nothing is promised for
+#' [unsupported][covariate_support()] rows.
 #'
 #' @param fit A result of [fit_mtcnnlstm()].
 #' @param newdata Rows with the covariates. By default the fit's own, from held-out models.

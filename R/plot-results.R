@@ -52,6 +52,22 @@ autoplot.mtcnnlstm_toc <- function(object, ...) {
     ggplot2::labs(x = "Share of people, taken in order of priority", y = "Effect less average")
 }
 
+#' @export
+autoplot.mtcnnlstm_groups <- function(object, ...) {
+  check_no_dots(...)
+  outcome_panels(object, ggplot2::aes(factor(.data$group), .data$estimate)) +
+    ggplot2::geom_pointrange(
+      ggplot2::aes(ymin = .data$conf.low, ymax = .data$conf.high),
+      colour = accent_colour
+    ) +
+    ggplot2::geom_point(
+      ggplot2::aes(y = .data$predicted),
+      shape = 4, position = ggplot2::position_nudge(0.1)
+    ) +
+    zero_line() +
+    ggplot2::labs(x = "Group, by predicted effect (crosses: mean prediction)", y = "Average effect")
+}
+
 # A named interval for each row, the first on top, and a line at no effect.
 plot_intervals <- function(table, names) {
   names <- ifelse(is.na(names), "missing", as.character(names))

@@ -4,7 +4,9 @@
 #' `predict()` predicts the outcomes, and `augment()` adds both to the data. Without `newdata`, each
 #' training row is predicted by the models that were not trained on it.
 #'
-#' The spread of the predicted effects is not a standard error: use [ate()] for inference.
+#' Effects shrink to the average where the data say little. Their spread is not a standard error:
+#' use [cate_interval()] and [ate()]. One warning counts the rows that the study does not speak for;
+#' see [covariate_support()].
 #'
 #' @param fit,object,x A result of [fit_mtcnnlstm()].
 #' @param ... Must be empty.
@@ -37,7 +39,7 @@
 cate <- function(fit, newdata = NULL, ..., scale = "response") {
   check_no_dots(...)
   effects <- call_fit(fit, "cate", new_frame(fit, newdata), scale = scale, .keep = TRUE)
-  with_row_names(effects, newdata)
+  with_arms(with_row_names(effects, newdata), call_core("arms", fit))
 }
 
 #' @rdname cate

@@ -15,7 +15,7 @@
 #' functions such as `log()`, `factor()`, `scale()`, `poly()` and `splines::ns()`. For any other
 #' term, and for every transformed term in Python, new data must have a column named as the term.
 #'
-#' @param fit A result of [fit_mtcnnlstm()] or [predictor()].
+#' @param fit A result of [fit_mtcnnlstm()], [predictor()] or [learn_policy()].
 #' @param path The file's path.
 #' @return `save_mtcnnlstm()` gives `fit`, invisibly, and `load_mtcnnlstm()` the fit.
 #' @examplesIf rlang::is_installed("survival")

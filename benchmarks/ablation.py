@@ -33,6 +33,7 @@ CASES = {"smooth_shared": (2000, 3), "steps": (2000, 3), "confounded": (2000, 3)
 def measure(cell: Cell) -> list[Row]:
     """Fit with one part left out."""
     draw = DESIGNS[cell.design].draw(cell.n, cell.draw)
+    judged = draw if cell.design == "ihdp" else DESIGNS[cell.design].draw(cell.n, cell.draw + 1)
     groups = [[outcome] for outcome in draw.outcomes] if cell.method == APART else [draw.outcomes]
     control, rows = replace(LEFT_OUT[cell.method], threads=1), []
     for outcomes in groups:
@@ -45,8 +46,8 @@ def measure(cell: Cell) -> list[Row]:
             control=control,
             progress=False,
         )
-        for name, effects in fit.cate(draw.data).items():
-            rows.append({"outcome": name, "root_pehe": root_pehe(effects, draw.cate[name])})
+        for name, effects in fit.cate(judged.data).items():
+            rows.append({"outcome": name, "root_pehe": root_pehe(effects, judged.cate[name])})
     return rows
 
 

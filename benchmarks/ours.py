@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import warnings
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -9,7 +10,6 @@ from typing import Any
 import pandas as pd
 
 from benchmarks.designs import DESIGNS
-from benchmarks.measures import root_pehe
 from benchmarks.paths import BENCHMARKS, CACHE, CORE, ROOT
 from benchmarks.store import Cell, Row, Store
 
@@ -40,6 +40,8 @@ def default_fit(
     """Fit the treatment ``"z"`` with the default settings, on one thread."""
     import mtcnnlstm
 
+    # Poor overlap and unsupported rows are part of some designs.
+    warnings.simplefilter("ignore", mtcnnlstm.OverlapWarning)
     return mtcnnlstm.fit_mtcnnlstm(
         data,
         outcomes=outcomes,
@@ -52,18 +54,8 @@ def default_fit(
 
 
 def measure(cell: Cell) -> list[Row]:
-    """Fit a draw, and return a row for each outcome."""
+    """Fit a draw, and return each outcome's average effect."""
     draw = DESIGNS[cell.design].draw(cell.n, cell.draw)
-    fit = default_fit(draw.data, draw.outcomes, draw.covariates, cell.draw)
-    rows, truth = draw.judged
-    cate, ate, true_ate = fit.cate(rows), fit.ate().set_index("outcome"), draw.ate
-    return [
-        {
-            "outcome": name,
-            "root_pehe": root_pehe(cate[name], truth[name]),
-            "truth": true_ate[name],
-            **{key: ate.at[name, key] for key in ESTIMATE},
-            "checksum": draw.checksum,
-        }
-        for name in truth.columns
-    ]
+    effects = default_fit(draw.data, draw.outcomes, draw.covariates, cell.draw).ate()
+    table = effects[["outcome", *ESTIMATE]].assign(checksum=draw.checksum)
+    return list(table.assign(truth=draw.ate[table["outcome"]].to_numpy()).to_dict("records"))

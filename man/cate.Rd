@@ -50,7 +50,9 @@ A data frame with a row per row of the data and a column per outcome. For
 training row is predicted by the models that were not trained on it.
 }
 \details{
-The spread of the predicted effects is not a standard error: use \code{\link[=ate]{ate()}} for inference.
+Effects shrink to the average where the data say little. Their spread is not a standard error:
+use \code{\link[=cate_interval]{cate_interval()}} and \code{\link[=ate]{ate()}}. One warning counts the rows that the study does not speak for;
+see \code{\link[=covariate_support]{covariate_support()}}.
 }
 \examples{
 \dontshow{if (rlang::is_installed("survival")) withAutoprint(\{ # examplesIf}

@@ -26,7 +26,8 @@ for one person's own effect, which no study can observe.
 \details{
 The estimate is that of \code{\link[=cate]{cate()}}, and \code{std.error} allows for its bias as well as its variance.
 Coverage is aimed at on average over people like those in the study: it is lower where the true
-effect jumps, and nothing is promised outside the range of the data.
+effect jumps or varies in ways that the data cannot detect, and nothing is promised for
+\link[=covariate_support]{unsupported} rows.
 }
 \examples{
 \dontshow{if (rlang::is_installed("survival")) withAutoprint(\{ # examplesIf}

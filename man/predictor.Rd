@@ -15,16 +15,16 @@ predictor(fit, ...)
 An object of class \code{mtcnnlstm_predictor}.
 }
 \description{
-\code{predictor()} keeps what \code{\link[=cate]{cate()}}, \code{\link[=cate_interval]{cate_interval()}} and \link[=cate]{predict()} need for new rows,
-and drops the rest. It holds nothing with an entry for each row, so it can be sent to a hospital
-or put behind a web service. Save it with \code{\link[=save_mtcnnlstm]{save_mtcnnlstm()}} or \code{\link[=saveRDS]{saveRDS()}}. It needs Python, but
-neither TensorFlow nor LightGBM.
+\code{predictor()} keeps what \code{\link[=cate]{cate()}}, \code{\link[=cate_interval]{cate_interval()}}, \code{\link[=covariate_support]{covariate_support()}} and
+\link[=cate]{predict()} need for new rows, and drops the rest. It holds nothing with an entry for
+each row, so it can be sent to a hospital or put behind a web service. Save it with
+\code{\link[=save_mtcnnlstm]{save_mtcnnlstm()}} or \code{\link[=saveRDS]{saveRDS()}}. It needs Python, but neither TensorFlow nor LightGBM.
 }
 \details{
 It does hold summaries of the data: each covariate's mean, standard deviation, median and 51
 quantiles (among them its least and greatest value), the labels of categories, the trees' cut
-points, and up to about 200 follow-up times with their baseline hazards. In a small study these
-come close to single people's values.
+points, the edges of any range that lacks an arm, and up to about 200 follow-up times with their
+baseline hazards. In a small study these come close to single people's values.
 }
 \examples{
 \dontshow{if (rlang::is_installed("survival")) withAutoprint(\{ # examplesIf}

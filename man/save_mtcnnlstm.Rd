@@ -10,7 +10,7 @@ save_mtcnnlstm(fit, path)
 load_mtcnnlstm(path)
 }
 \arguments{
-\item{fit}{A result of \code{\link[=fit_mtcnnlstm]{fit_mtcnnlstm()}} or \code{\link[=predictor]{predictor()}}.}
+\item{fit}{A result of \code{\link[=fit_mtcnnlstm]{fit_mtcnnlstm()}}, \code{\link[=predictor]{predictor()}} or \code{\link[=learn_policy]{learn_policy()}}.}
 
 \item{path}{The file's path.}
 }

@@ -2,7 +2,7 @@
 
 from benchmarks.designs import (
     copula,
-    grf_survival,
+    from_grf,
     held_back,
     histories,
     ordinary,
@@ -17,7 +17,7 @@ DESIGNS: dict[str, Design] = {
     for module in (
         tuning,
         public,
-        grf_survival,
+        from_grf,
         histories,
         held_back,
         copula,

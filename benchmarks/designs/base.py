@@ -10,7 +10,7 @@ COVERAGE_ROWS = 1000
 COVERAGE_DRAWS = 200
 
 Kind = Literal["continuous", "binary", "count", "survival"]
-Group = Literal["mixed", "public", "survival", "history", "paper", "ordinary"]
+Group = Literal["mixed", "public", "survival", "grf", "history", "paper", "ordinary"]
 
 
 @dataclass(frozen=True)

@@ -11,16 +11,15 @@ from benchmarks.runner import chosen_cells, option_parser, run_cells
 from benchmarks.store import Cell
 
 PAGE = ROOT / "docs" / "inference.md"
-# Rows and draws. Those of the smooth and step designs are the ones on which grf was run.
+# Rows and draws.
 PARTS = {
     "copula": (COVERAGE_ROWS, COVERAGE_DRAWS),
     "flipped": (COVERAGE_ROWS, COVERAGE_DRAWS),
     "survey": (COVERAGE_ROWS, COVERAGE_DRAWS),
     "constant": (COVERAGE_ROWS, 500),
     "copies": (COVERAGE_ROWS, 5),
-    "smooth_shared": (2000, 5),
-    "steps": (2000, 5),
-    "weak_modifier": (COVERAGE_ROWS, 20),
+    "steps": (COVERAGE_ROWS, COVERAGE_DRAWS),
+    "confounded": (COVERAGE_ROWS, COVERAGE_DRAWS),
 }
 
 

@@ -6,19 +6,19 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from benchmarks.designs import DESIGNS
+from benchmarks.designs import COVERAGE_DRAWS, DESIGNS, Draw
 from benchmarks.inference import populations
-from benchmarks.inference.populations import CONSTANT, SURVEY, WEAK_MODIFIER, copula_means
+from benchmarks.inference.populations import CONSTANT, SURVEY, copula_means
 from benchmarks.store import Cell, Row
 from mtcnnlstm import Control, Fit, InputError, fit_mtcnnlstm, simulate_copula_paper
 
-FLIPPED = 0.15
+FLIPPED, _POPULATION = 0.15, 20_000
 
 
 def measure(cell: Cell) -> list[Row]:
     """Return the rows of one cell."""
     special = {"copula": _copula, "flipped": _flipped, "constant": _constant, "survey": _survey}
-    return list({**special, "copies": _copies}.get(cell.design, _conditional)(cell))
+    return list({**special, "copies": _copies}.get(cell.design, _targeting)(cell))
 
 
 def _fit(study: Any, data: pd.DataFrame, seed: int, repeats: int = 1, **roles: Any) -> Fit:
@@ -119,6 +119,9 @@ def _constant(cell: Cell) -> Iterator[Row]:
     yield from _rejected("Calibration", fit.calibration_test().query("term == 'differential'"))
     for term, table in fit.rate().groupby("term"):
         yield from _rejected(f"RATE ({term})", table)
+    yield from _rejected("Top against bottom group", fit.cate_groups_test())
+    if cell.draw < COVERAGE_DRAWS:
+        yield from _sorted_and_ruled(fit, draw, CONSTANT.draw, "constant effects")
     table = fit.joint_test(outcomes=["relapse", "time"]).assign(outcome="jointly")
     yield from _rejected("No effect on two outcomes", table)
 
@@ -139,11 +142,28 @@ def _copies(cell: Cell) -> Iterator[Row]:
         yield {"kind": "copies", "question": "Four copies", "outcome": outcome, "value": ratio}
 
 
-def _conditional(cell: Cell) -> Iterator[Row]:
-    source = WEAK_MODIFIER if cell.design == WEAK_MODIFIER.name else DESIGNS[cell.design]
-    draw = source.draw(cell.n, cell.draw)
-    rows, truth = draw.judged
-    table = _fit(draw, draw.data, cell.draw).cate_interval(rows)
-    widths = (table["conf_high"] - table["conf_low"]).groupby(table["outcome"]).mean()
-    for row in _covered(cell.design, table, truth.T.to_numpy().ravel()):
-        yield row | {"kind": "conditional", "width": widths[row["outcome"]]}
+def _targeting(cell: Cell) -> Iterator[Row]:
+    design = DESIGNS[cell.design]
+    draw = design.draw(cell.n, cell.draw)
+    yield from _sorted_and_ruled(_fit(draw, draw.data, cell.draw), draw, design.draw, cell.design)
+
+
+def _sorted_and_ruled(fit: Fit, draw: Draw, source: Any, label: str) -> Iterator[Row]:
+    """The cost is the true average effect, so that neither treating all nor none is better."""
+    truths = []
+    for split in range(len(fit.splits)):
+        scores = fit.row_scores(split=split + 1).assign(truth=draw.cate.T.to_numpy().ravel())
+        ranks = scores.groupby(["outcome", "fold"])["predicted"].rank(method="first", pct=True)
+        by_group = scores.groupby(["outcome", np.ceil(5 * ranks - 1e-9)])["truth"].mean()
+        truths.append(by_group[fit.names].to_numpy().reshape(-1, 5))
+    truth, population = np.mean(truths, axis=0), source(_POPULATION, 1000)
+    rows = [*_covered(f"Five groups, {label}", fit.cate_groups(), truth.ravel())]
+    top = truth[:, -1] - truth[:, 0]
+    rows += _covered(f"Top less bottom, {label}", fit.cate_groups_test(), top)
+    for name, effects in population.cate.items():
+        rule = fit.learn_policy({name: 1}, cost=effects.mean())
+        gain = np.mean(rule.predict(population.data) * (effects - effects.mean()))
+        # A rule's gain over itself is exactly zero, which would count as covered.
+        table = rule.value().query("term in ('over_all', 'over_none') and std_error > 0")
+        rows += _covered(f"A rule's gains, {label}", table.assign(outcome=name), gain)
+    yield from (row | {"kind": "targeting"} for row in rows)

@@ -32,18 +32,6 @@ CONSTANT = Simulation(
     ],
 )
 
-# Modifiers so weak that a sparse model drops them.
-WEAK_MODIFIER = Simulation(
-    "weak_modifier",
-    lambda rng, n: normals(rng, n, 6, correlation=0.3),
-    propensity,
-    [
-        Additive("score", lambda x, z: x.x1 + np.sin(1.5 * x.x3) + z * (1 + 0.15 * x.x5)),
-        Counts("visits", lambda x, z: 0.5 + 0.3 * x.x2 + z * 0.1 * x.x6),
-        Bernoulli("relapse", lambda x, z: -0.5 + 0.7 * x.x1 + z * 0.3 * x.x4),
-    ],
-)
-
 
 def _surveyed(rng: np.random.Generator, n: int) -> pd.DataFrame:
     # The true effects are averaged over large draws, so the sites then multiply.

@@ -2,7 +2,6 @@
 
 import pandas as pd
 
-from benchmarks.peers.cache import PEERS
 from benchmarks.report.tables import NOT_MEASURED, markdown
 
 
@@ -12,7 +11,7 @@ def sections(results: pd.DataFrame) -> dict[str, str]:
         "coverage": _coverage,
         "uncorrected": _shares,
         "size": _shares,
-        "conditional": _conditional,
+        "targeting": _coverage,
         "copies": _copies,
         "speed": _speed,
     }
@@ -36,22 +35,6 @@ def _shares(rows: pd.DataFrame) -> str:
 def _coverage(rows: pd.DataFrame) -> str:
     lowest = _cells(rows)["mean"].min()
     return f"{_shares(rows)}\n\nPooled: {rows['value'].mean():.1%}. Lowest cell: {lowest:.1%}."
-
-
-def _conditional(rows: pd.DataFrame) -> str:
-    peers = PEERS.read().query("method == 'grf'")
-    keys = ["design", "n", "draw", "outcome"]
-    both = rows.merge(peers[[*keys, "cate_coverage", "cate_width"]], "left", keys)
-    columns = {
-        "value": ("Coverage", ".1%"),
-        "width": ("Width", ".2f"),
-        "cate_coverage": ("grf's coverage", ".1%"),
-        "cate_width": ("grf's width", ".2f"),
-    }
-    grouped = both.groupby(["design", "outcome"], sort=False)
-    table = grouped[list(columns)].mean().assign(draws=grouped.size()).reset_index()
-    labels = {"design": ("Design", ""), "outcome": ("Outcome", ""), "draws": ("Draws", "d")}
-    return markdown(table, labels | columns)
 
 
 def _copies(rows: pd.DataFrame) -> str:

@@ -7,8 +7,9 @@ import numpy as np
 from scipy.special import ndtri
 
 from benchmarks.designs import COVERAGE_ROWS, DESIGNS, Design, Draw
-from benchmarks.measures import root_pehe
+from benchmarks.measures import interval_measures, root_pehe
 from benchmarks.paths import RESULTS
+from benchmarks.peers.bcf import fit_bcf
 from benchmarks.peers.bridge import fit_peer
 from benchmarks.store import Cell, Row, Store
 
@@ -20,6 +21,7 @@ METHODS = {
     "mixed": ("grf", "bart"),
     "public": ("grf", "bart"),
     "survival": ("grf",),
+    "grf": ("grf", "bcf"),
     "history": ("grf", "grf_fpca"),
     "paper": (),
     "ordinary": (),
@@ -51,8 +53,9 @@ def summarise(draw: Draw, result: dict[str, Any]) -> list[Row]:
         row |= {"root_pehe": root_pehe(cate, truth), "checksum": draw.checksum}
         if outcome.get("cate_variance"):
             margin = ndtri(0.975) * np.sqrt(outcome["cate_variance"])
-            row["cate_coverage"] = np.mean(np.abs(cate - truth) <= margin)
-            row["cate_width"] = np.mean(2 * margin)
+            row |= interval_measures(cate - margin, cate + margin, truth)
+        elif "cate_limits" in outcome:
+            row |= interval_measures(*outcome["cate_limits"], truth)
         rows.append(row)
     return rows
 
@@ -60,5 +63,8 @@ def summarise(draw: Draw, result: dict[str, Any]) -> list[Row]:
 def measure(cell: Cell) -> list[Row]:
     """Fit a peer on one thread."""
     draw = DESIGNS[cell.design].draw(cell.n, cell.draw)
+    if cell.method == "bcf":
+        return summarise(draw, fit_bcf(draw, seed=cell.draw))
     intervals = cell.design in INTERVAL_DESIGNS and cell.n == 2000
+    intervals |= DESIGNS[cell.design].group == "grf"
     return summarise(draw, fit_peer(cell.method, draw, seed=cell.draw, intervals=intervals))

@@ -36,11 +36,12 @@ def sections() -> dict[str, str]:
     """Return each table that this version of the code has results for, by its markers' name."""
     summaries = _summaries()
     accuracy = summaries["accuracy"]
-    history = accuracy["design"].isin([d.name for d in DESIGNS.values() if d.group == "history"])
+    group = accuracy["design"].map(lambda name: DESIGNS[name].group)
     tables = {
         "targets": targets_table(summaries),
-        "accuracy": accuracy_table(accuracy[~history]),
-        "histories": accuracy_table(accuracy[history]),
+        "accuracy": accuracy_table(accuracy[~group.isin(["history", "grf"])]),
+        "grf": accuracy_table(accuracy[group == "grf"]),
+        "histories": accuracy_table(accuracy[group == "history"]),
         "coverage": coverage_table(summaries["coverage"]),
         "ordinary": ordinary_table(summaries["ordinary"]),
         "competitions": competitions_table(summaries["competitions"]),

@@ -9,7 +9,8 @@ from benchmarks.peers.cache import PEERS
 from benchmarks.speed.scenarios import SCENARIOS
 
 GROUP = ["design", "n", "outcome"]
-ACCURACY_PEERS = ("grf", "bart", "grf_fpca")
+ACCURACY_PEERS = ("grf", "bart", "grf_fpca", "bcf")
+INTERVAL_PEERS = ("grf", "bcf")
 TIMES = ["first", "later", "later_r", "grf", "bart", "doubleml"]
 
 
@@ -44,18 +45,28 @@ def in_design_order(rows: list[dict[str, object]], columns: list[str]) -> pd.Dat
 def accuracy_summary(ours: pd.DataFrame) -> pd.DataFrame:
     """Return mean root PEHE by design, size and outcome, and its ratio to each peer's."""
     ratios = [f"over_{peer}" for peer in ACCURACY_PEERS]
-    rows = []
+    measures, rows = ("cate_coverage", "cate_score"), []
+    pairs = {f"{p}_{measure}": (p, measure) for p in INTERVAL_PEERS for measure in measures}
+    intervals = [*measures, *pairs]
     if len(ours):
-        ours = ours.assign(**{p: _peer_values(ours, p, "root_pehe") for p in ACCURACY_PEERS})
+        pairs |= {p: (p, "root_pehe") for p in ACCURACY_PEERS}
+        ours = ours.assign(**{name: _peer_values(ours, *pair) for name, pair in pairs.items()})
     for key, cell in ours.groupby(GROUP, sort=False):
         row = dict(zip(GROUP, key, strict=True)) | {"draws": len(cell)}
         row["ours"] = cell["root_pehe"].mean()
+        row |= cell[intervals].mean(skipna=False).to_dict()
         for peer in ACCURACY_PEERS:
             # A mean over fewer draws than ours would not be comparable with it.
             row[peer] = cell[peer].mean(skipna=False)
             row[f"over_{peer}"] = row["ours"] / row[peer]
         rows.append(row)
-    return in_design_order(rows, ["draws", "ours", *ACCURACY_PEERS, *ratios])
+    table = in_design_order(rows, ["draws", "ours", *ACCURACY_PEERS, *ratios, *intervals])
+    best = table[[f"{p}_cate_score" for p in INTERVAL_PEERS]].min(axis=1)
+    return table.assign(
+        over_best=table[ratios].max(axis=1),
+        score_over_best=table["cate_score"] / best,
+        **{name: 100 * table[name] for name in intervals if name.endswith("coverage")},
+    )
 
 
 def coverage_summary(ours: pd.DataFrame) -> pd.DataFrame:

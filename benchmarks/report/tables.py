@@ -43,10 +43,22 @@ def accuracy_table(summary: pd.DataFrame) -> str:
         "grf": ("grf", ".3f"),
         "bart": ("BART", ".3f"),
         "grf_fpca": ("grf on FPCs", ".3f"),
+        "bcf": ("BCF", ".3f"),
         "over_grf": ("Over grf", ".2f"),
+        "over_bcf": ("Over BCF", ".2f"),
         "over_bart": ("Over BART", ".2f"),
         "over_grf_fpca": ("Over grf on FPCs", ".2f"),
+        "cate_coverage": ("Coverage, %", ".0f"),
+        "grf_cate_coverage": ("grf's", ".0f"),
+        "bcf_cate_coverage": ("BCF's", ".0f"),
     }
+    if summary["bcf"].notna().any():
+        scores = {
+            "cate_score": "Interval score",
+            "grf_cate_score": "grf's",
+            "bcf_cate_score": "BCF's",
+        }
+        figures |= {name: (heading, ".2f") for name, heading in scores.items()}
     return markdown(marking_held_back(summary), CELL | figures)
 
 

@@ -55,6 +55,7 @@ def _accuracy_targets(summary: pd.DataFrame) -> Iterator[Target]:
         column: str,
         high: float,
         reduce: Callable[[pd.Series], float] = _geometric_mean,
+        low: float = -math.inf,
     ) -> Target:
         draws = {
             (d.name, n): len(d.seeds(n)) for d in DESIGNS.values() for n in d.sizes if wanted(d, n)
@@ -62,8 +63,36 @@ def _accuracy_targets(summary: pd.DataFrame) -> Iterator[Target]:
         rows = summary.dropna(subset=column).set_index(["design", "n"])
         rows = rows[rows.index.isin(list(draws))]
         complete = rows["draws"].to_dict() == draws
-        return Target(measure, reduce(rows[column]), high=high, complete=complete)
+        digits = 1 if column == "cate_coverage" else 2
+        return Target(measure, reduce(rows[column]), low, high, complete, digits)
 
+    for measure, column, high, reduce, low in (
+        (
+            "root PEHE over the better peer's, geometric mean",
+            "over_best",
+            0.75,
+            _geometric_mean,
+            -math.inf,
+        ),
+        (
+            "interval score over the better peer's, geometric mean",
+            "score_over_best",
+            0.85,
+            _geometric_mean,
+            -math.inf,
+        ),
+        ("mean coverage of individual effects, %", "cate_coverage", 98, pd.Series.mean, 92),
+        ("lowest coverage of individual effects, %", "cate_coverage", math.inf, pd.Series.min, 85),
+    ):
+        label = f"grf's designs, {measure}"
+        yield judge(label, lambda d, n: d.group == "grf", column, high, reduce, low)
+    yield from _interval_targets(summary)
+    yield judge(
+        "Held-back mixed designs, root PEHE over grf's, geometric mean",
+        lambda d, n: d.group == "mixed" and d.held_back,
+        "over_grf",
+        0.7,
+    )
     yield judge("IHDP, root PEHE on the training rows", lambda d, n: d.name == "ihdp", "ours", 0.35)
     yield judge(
         "IHDP, root PEHE on a held-out tenth, over BART's",
@@ -71,7 +100,7 @@ def _accuracy_targets(summary: pd.DataFrame) -> Iterator[Target]:
         "over_bart",
         0.3,
     )
-    yield judge("ACIC, root PEHE on the training rows", lambda d, n: d.name == "acic", "ours", 0.7)
+    yield judge("ACIC, root PEHE on the training rows", lambda d, n: d.name == "acic", "ours", 0.65)
     yield judge(
         "Smooth mixed designs, root PEHE over grf's, geometric mean over every size",
         lambda d, n: d.group == "mixed" and d.smooth,
@@ -94,6 +123,20 @@ def _accuracy_targets(summary: pd.DataFrame) -> Iterator[Target]:
             lambda d, n: d.group == "history",
             f"over_{peer}",
             high,
+        )
+
+
+def _interval_targets(summary: pd.DataFrame) -> Iterator[Target]:
+    mixed = [name for name, design in DESIGNS.items() if design.group == "mixed"]
+    kinds = {
+        (name, outcome.name): outcome.kind
+        for name in mixed
+        for outcome in DESIGNS[name].draw(100, 0).outcome_columns
+    }
+    rows = summary[summary["design"].isin(mixed)].set_index(["design", "outcome"])
+    for kind, coverage in rows["cate_coverage"].groupby(rows.index.map(kinds)).mean().items():
+        yield Target(
+            f"Mixed designs, coverage of {kind} individual effects, %", coverage, 92, 98, digits=1
         )
 
 

@@ -6,7 +6,8 @@ plain <- c(
   "ate", "arm_means", "survival_curves", "vcov", "joint_test", "summary", "glance", "metrics",
   "augment", "cate_summary", "shap_values", "best_linear_projection", "calibration_test", "rate",
   "toc", "checks", "balance", "overlap", "propensities", "censoring_support", "compare_fit",
-  "rootogram", "confounding_sensitivity", "misclassification_sensitivity"
+  "rootogram", "confounding_sensitivity", "misclassification_sensitivity", "covariate_support",
+  "cate_groups", "cate_groups_profile", "row_scores"
 )
 baselines <- c("ipw", "regression")
 formula <- y1 + counts(y2) + Surv(y3, event) ~ x1 + x2 + x3 + x4 + x5 + x6
@@ -27,6 +28,10 @@ for (rows in as.integer(arguments[-1])) {
   for (name in c("cate", "predict", "cate_interval")) timed(name, match.fun(name)(fit, data))
   for (name in plain) timed(name, match.fun(name)(fit))
   for (name in c("group_test", "group_differences")) timed(name, match.fun(name)(fit, "high"))
+  for (name in c("learn_policy", "policy_budget", "policy_tradeoff")) {
+    timed(name, match.fun(name)(fit, c(y2 = 1, y3 = 1)))
+  }
+  timed("policy_value", policy_value(fit, 1 * data$high, c(y2 = 1)))
   path <- tempfile()
   timed("plot", ggplot2::ggsave(path, autoplot(fit), device = "png", width = 7, height = 3))
   timed("save", save_mtcnnlstm(fit, path))

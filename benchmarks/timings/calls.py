@@ -16,6 +16,7 @@ PLAIN = (
     *("augment", "cate_summary", "shap_values", "best_linear_projection", "calibration_test"),
     *("rate", "toc", "checks", "balance", "overlap", "propensities", "censoring_support"),
     *("compare_fit", "rootogram", "confounding_sensitivity", "misclassification_sensitivity"),
+    *("covariate_support", "cate_groups", "cate_groups_profile", "row_scores"),
 )
 BASELINES = ["ipw", "regression"]
 
@@ -37,6 +38,9 @@ def calls(rows: int, folder: Path) -> Iterator[tuple[str, Callable[[], object]]]
         yield name, getattr(fit, name)
     for name in ("group_test", "group_differences"):
         yield name, partial(getattr(fit, name), "high")
+    for name in ("learn_policy", "policy_budget", "policy_tradeoff"):
+        yield name, partial(getattr(fit, name), {"y2": 1, "y3": 1})
+    yield "policy_value", partial(fit.policy_value, 1 * data.high, utility={"y2": 1})
     yield "plot", lambda: fit.plot().savefig(os.devnull, format="png")
     yield "save", partial(fit.save, path)
     yield "load", lambda: m.load(path).ate()

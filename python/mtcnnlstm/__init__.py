@@ -5,6 +5,7 @@ from .api.fit import Fit
 from .api.fitting import fit_mtcnnlstm
 from .api.predictor import Predictor
 from .api.records import add_history
+from .api.rule import Rule
 from .core.control import Control
 from .core.errors import FitError, InputError, MtcnnlstmWarning, OverlapWarning
 from .core.version import __version__
@@ -15,10 +16,11 @@ from .features.smoother import SplineSmoother
 from .outcomes import Binary, Continuous, Count, Survival
 from .plots.explanations import plot_shap
 from .plots.histories import plot_history_curves, plot_history_importance
+from .plots.predicted import plot_cate_summary
 from .plots.studies import plot_comparison, plot_perturbation
 from .published.fitting import fit_published
 from .published.single import PublishedFit
-from .reports.predicted import plot_cate_summary, summarize_effects
+from .reports.predicted import summarize_effects
 from .storage.saving import load
 from .studies.comparison import compare_estimators
 from .studies.perturbation import perturbation_analysis
@@ -38,6 +40,7 @@ __all__ = [
     "OverlapWarning",
     "Predictor",
     "PublishedFit",
+    "Rule",
     "Simulation",
     "SplineSmoother",
     "Survival",

@@ -6,12 +6,13 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy import stats
-from scipy.special import logit
+from scipy.special import expit, logit
 
 from mtcnnlstm import Continuous, Survival
 from mtcnnlstm.inference.estimates import Estimates
 from mtcnnlstm.inference.intervals import interval_table, wald_test
 from mtcnnlstm.inference.pooling import pooled
+from mtcnnlstm.learners.regression import Candidates
 from mtcnnlstm.sensitivity.bounds import BiasScale
 from tests.python.known_nuisance import aipw, covers, draw
 from tests.python.without_network import regression_fit
@@ -177,3 +178,20 @@ def test_one_huge_weight_does_not_shrink_the_bounds():
     e[study.z.argmax()] = 0.015
     spoiled, clean = (bias_scale(study.scores(e=each), study.ones) for each in (e, study.e))
     assert spoiled.estimates.value[1] >= clean.estimates.value[1] * 0.95
+
+
+@pytest.mark.parametrize("agreed", [True, False])
+def test_an_effect_that_follows_selection_is_kept_only_if_the_folds_agree_on_it(agreed):
+    """Nobody with x0 below 0 is treated. Networks see an effect there, rightly if they agree."""
+    rng = np.random.default_rng(0)
+    data = pd.DataFrame({"x0": rng.normal(size=2000)})
+    log_odds, bend = np.clip(8 * data.x0 - 4, -9, 0), np.minimum(data.x0, 0).to_numpy()
+    data["z"] = rng.binomial(1, expit(log_odds))
+    data["y"] = data.z * (1 + agreed * bend) + 0.3 * rng.normal(size=2000)
+    fit = regression_fit(data, Continuous("y"), ["x0"], {"propensity": log_odds.to_numpy()})
+    sizes = 1 + (0.01 if agreed else 1) * np.linspace(-1, 1, 5)
+    networks = (1 + np.outer(sizes, bend))[..., None] * [0, 1]
+    split = fit.splits[0]
+    candidates = split.candidates | {"outcome 0": Candidates(1.0, 0 * networks[0], networks)}
+    fit = replace(fit, splits=(replace(split, candidates=candidates, tables=()),))
+    assert fit.ate().estimate[0] == pytest.approx(1 + agreed * bend.mean(), abs=0.12)

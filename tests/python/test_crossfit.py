@@ -13,7 +13,7 @@ from mtcnnlstm.data.observed import Values
 from mtcnnlstm.features.basis import Basis
 from mtcnnlstm.features.default import DefaultFeatures
 from mtcnnlstm.inference.estimates import effective_rows
-from mtcnnlstm.learners.blending import blend_weights
+from mtcnnlstm.learners.blend import blend_weights
 from mtcnnlstm.learners.likelihoods import Gaussian
 from mtcnnlstm.learners.network.architecture import architecture
 from mtcnnlstm.learners.regression import Candidates

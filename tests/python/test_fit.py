@@ -160,7 +160,7 @@ def test_an_estimate_that_is_not_finite_is_an_error(fit):
     link[7] = np.nan
     candidates = split.candidates | {"outcome 0": Candidates(1.0, link, link[None])}
     held_out = (Prediction(link), *split.held_out[1:])
-    spoiled = replace(split, held_out=held_out, candidates=candidates, tables=())
+    spoiled = replace(split, held_out=held_out, candidates=candidates, own_links=(), tables=())
     for result in ("ate", "cate", "predict"):
         with pytest.raises(FitError, match="'y1' are not finite"):
             getattr(replace(fit, splits=(spoiled,)), result)()

@@ -1,4 +1,4 @@
-"""Tests of heterogeneity, and conditional intervals, on plain arrays."""
+"""Tests of heterogeneity, on plain arrays."""
 
 import numpy as np
 import pytest
@@ -7,7 +7,6 @@ from mtcnnlstm.heterogeneity.calibration import calibration
 from mtcnnlstm.heterogeneity.ranking import Ranking
 from mtcnnlstm.inference.least_squares import regress
 from mtcnnlstm.inference.pooling import combined
-from mtcnnlstm.scores.prediction_error import Components, PredictionError
 from tests.python.known_nuisance import covers, draw
 
 FOLDS = np.arange(500) % 5
@@ -60,19 +59,3 @@ def test_the_clustered_covariance_is_that_of_leaving_out_each_cluster():
     left = [regress(design, study.y, weights * (clusters != g), None).value for g in range(15)]
     changes = np.array(left) - found.value
     assert found.covariance == pytest.approx(changes.T @ changes, rel=1e-5)
-
-
-@pytest.mark.parametrize("shape", ["weak", "strong", "product"])
-def test_conditional_intervals_cover_what_a_constant_prediction_has_dropped(shape):
-    shares, widths = [], []
-    for seed in range(30):
-        study = draw(seed, 2000, modifier=0, covariates=6)
-        x = study.x
-        missed = {"weak": 0.15 * x[:, 1], "strong": x[:, 1], "product": 0.5 * x[:, 1] * x[:, 2]}
-        study.y += study.z * missed[shape]
-        basis = Components.learn(x, study.ones, None)
-        error = PredictionError.learn(basis, x, study.scores(), study.ones, None)
-        half = 1.96 * np.sqrt(error.variance(x))
-        shares.append(np.mean(np.abs(missed[shape]) <= half))
-        widths.append(half.mean() / missed[shape].std())
-    assert np.mean(shares) >= 0.9 and np.mean(widths) < 3

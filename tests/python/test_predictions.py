@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 from statsmodels.duration.survfunc import SurvfuncRight
 
-from mtcnnlstm import InputError, metrics
+from mtcnnlstm import InputError, OverlapWarning, metrics
 from mtcnnlstm.study.treatment import Treatment
 
 
@@ -62,7 +62,9 @@ def test_a_rows_prediction_ignores_other_rows_and_the_order_of_columns(study, fi
 def test_no_rows_give_an_empty_table_and_extreme_rows_a_finite_one(study, fit, kind):
     assert len(fit.predict(study.data.head(0), type=kind)) == 0
     extreme = study.data.head(3).assign(x1=[1e30, -1e30, np.nan], x2=[-1e30, 1e30, np.nan])
-    assert np.isfinite(fit.predict(extreme, type=kind).select_dtypes("number")).all(axis=None)
+    with pytest.warns(OverlapWarning, match="does not speak for 3 rows of 3"):
+        predicted = fit.predict(extreme, type=kind)
+    assert np.isfinite(predicted.select_dtypes("number")).all(axis=None)
 
 
 def test_metrics_are_those_of_the_held_out_predictions(study, fit):

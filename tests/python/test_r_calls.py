@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from mtcnnlstm import Fit
+from mtcnnlstm import Fit, Rule
 from mtcnnlstm.r.calls import CALLS
 
 SOURCE = "\n".join(
@@ -20,4 +20,4 @@ def test_the_table_has_every_function_that_r_names_and_no_other():
 def test_a_fit_has_every_method_that_r_names():
     named = set(re.findall(r'(?:call_fit|call_comparison)\(\s*\w+,\s*"([^"]+)"', SOURCE))
     assert len(named) > 20
-    assert named <= set(dir(Fit))
+    assert named <= {*dir(Fit), *dir(Rule)}

@@ -13,6 +13,8 @@ import pytest
 
 from mtcnnlstm import MtcnnlstmWarning, load
 
+# The new rows have gaps that some of these studies lacked.
+pytestmark = pytest.mark.filterwarnings("ignore:The study does not speak for")
 SAVED = Path(__file__).with_name("saved")
 EXPECTED = json.loads((SAVED / "format1.json").read_text())
 EXPECTED |= json.loads((SAVED / "format1-more.json").read_text())

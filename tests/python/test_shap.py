@@ -9,6 +9,7 @@ from mtcnnlstm import (
     Continuous,
     Control,
     InputError,
+    OverlapWarning,
     Trajectory,
     fit_mtcnnlstm,
     plot_shap,
@@ -58,7 +59,8 @@ def test_values_add_up_to_the_predicted_effect(fit, study, scale):
     values = fit.shap_values(new, scale=scale, background=10, coalitions=30)
     groups = values.groupby(["row", "outcome"], sort=False)
     total = groups.shap.sum() + groups.baseline.first()
-    np.testing.assert_allclose(total, fit.cate(new, scale=scale).stack(), atol=1e-5)
+    with pytest.warns(OverlapWarning, match="'x2' is missing"):
+        np.testing.assert_allclose(total, fit.cate(new, scale=scale).stack(), atol=1e-5)
     np.testing.assert_allclose(case(values, "c", 2).groupby("outcome").end.last(), total["c"])
     assert values.label[1] == "missing"
 

@@ -7,15 +7,19 @@ from dataclasses import dataclass
 from ..checks import censoring, held_out, regression, verdicts, weighting
 from ..checks import rootogram as counts
 from ..crossfit.state import CrossFit
-from ..effects import average, curves, histories, individual, joint
+from ..effects import average, curves, histories, individual, joint, support
 from ..explain import shapley
-from ..heterogeneity import calibration, conditional, projection, ranking, subgroups
+from ..heterogeneity import calibration, conditional, projection, ranking, sorted_groups, subgroups
+from ..heterogeneity import row_scores as scores
+from ..policy import curves as rules
+from ..policy import value
 from ..reports import description, figures, predicted, tables
 from ..reports import summary as results
 from ..reports.arms import naming_arms
 from ..sensitivity import confounding, misclassification
 from ..storage.saving import Saved
 from . import predictor as predictors
+from . import rule
 
 
 @naming_arms
@@ -32,6 +36,7 @@ class Fit(CrossFit, Saved, kind="fit"):
     cate = individual.cate
     predict = individual.predict
     cate_interval = conditional.cate_interval
+    covariate_support = support.covariate_support
     cate_summary = predicted.cate_summary
     shap_values = shapley.shap_values
     history_curves = histories.history_curves
@@ -43,6 +48,15 @@ class Fit(CrossFit, Saved, kind="fit"):
     calibration_test = calibration.calibration_test
     rate = ranking.rate
     toc = ranking.toc
+    cate_groups = sorted_groups.cate_groups
+    cate_groups_test = sorted_groups.cate_groups_test
+    cate_groups_profile = sorted_groups.cate_groups_profile
+    row_scores = scores.row_scores
+
+    learn_policy = rule.learn_policy
+    policy_value = value.policy_value
+    policy_budget = rules.policy_budget
+    policy_tradeoff = rules.policy_tradeoff
 
     checks = verdicts.checks
     balance = weighting.balance

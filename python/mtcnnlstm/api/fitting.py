@@ -6,11 +6,11 @@ from collections.abc import Iterable
 from typing import Any
 
 from ..core.control import Control, checked_control, checked_seed
-from ..core.errors import require_choice
+from ..core.errors import OverlapWarning, require_choice, warn
 from ..core.progress import Progress, reporting
 from ..data.tables import Table, as_table
 from ..data.trajectory import Trajectory
-from ..effects.positivity import warn_of_poor_overlap
+from ..effects.positivity import caveats
 from ..learners.presets import MODELS
 from ..outcomes import Outcome
 from ..outcomes.roles import as_covariates, as_outcomes, refuse_double_roles
@@ -85,5 +85,6 @@ def fit_mtcnnlstm(
     outcomes = tuple(outcome.labelled(data) for outcome in outcomes)
     with reporting(progress, "Fitting") as report:
         fit = Fit.train(sample, outcomes, model, control, seed, report, data, client)
-    warn_of_poor_overlap(fit)
+    for note in caveats(fit):
+        warn(note, OverlapWarning)
     return fit

@@ -7,12 +7,11 @@ from dataclasses import dataclass, fields
 from ..core.errors import InputError, listing
 from ..crossfit.models import Model
 from ..crossfit.state import CrossFit
-from ..effects import individual
+from ..effects import individual, support
 from ..features.copula import EmpiricalCopula
 from ..heterogeneity import conditional
 from ..reports.arms import naming_arms
 from ..reports.description import described_outcomes
-from ..scores.prediction_error import PredictionErrors
 from ..storage.saving import Saved
 
 
@@ -21,23 +20,17 @@ from ..storage.saving import Saved
 class Predictor(Model, Saved, kind="predictor"):
     """The result of `Fit.predictor`. It needs neither TensorFlow nor LightGBM."""
 
-    errors: PredictionErrors
-
     cate = individual.cate
     predict = individual.predict
     cate_interval = conditional.cate_interval
-
-    def prediction_errors(self) -> PredictionErrors:
-        """Return what `cate_interval` needs."""
-        return self.errors
+    covariate_support = support.covariate_support
 
     def describe(self) -> list[str]:
         """Describe the covariates, the arms and the outcomes, a line each."""
-        control, treated = self.treatment.arm_names
         names = listing((item.name for item in self.covariates.columns), 20) or "no covariates"
         return [
             f"Predictor ({self.model} model), with no rows, from {names}",
-            f"Treatment '{self.treatment.name}': treated is '{treated}', control is '{control}'",
+            self.treatment.description,
             *described_outcomes(self),
         ]
 
@@ -46,10 +39,10 @@ class Predictor(Model, Saved, kind="predictor"):
 
 
 def predictor(fit: CrossFit) -> Predictor:
-    """Return a model to share or to serve: it has `cate`, `cate_interval`, `predict` and `save`.
+    """Return a model to share or to serve, which gives the fit's own predictions for new rows.
 
-    It holds no array with an entry for each row, and gives the fit's own predictions for new
-    rows. docs/saving.md lists the summaries of the data that it does hold.
+    It has `cate`, `cate_interval`, `covariate_support`, `predict` and `save`, and holds no array
+    with an entry for each row. docs/saving.md lists the summaries of the data that it holds.
 
     Examples
     --------
@@ -63,5 +56,4 @@ def predictor(fit: CrossFit) -> Predictor:
             "The copula model ranks new rows among all the training rows' values, so it cannot do "
             "without them. Use the default `model`."
         )
-    shared = {item.name: getattr(fit, item.name) for item in fields(Model)}
-    return Predictor(**shared, errors=fit.prediction_errors())
+    return Predictor(**{item.name: getattr(fit, item.name) for item in fields(Model)})

@@ -5,16 +5,13 @@ from __future__ import annotations
 import numpy as np
 import pandas as pd
 
-from ..core.arrays import Array, chunks
+from ..core.arrays import Array
 from ..core.errors import require_choice
 from ..crossfit.state import CrossFit
-from ..effects.positivity import mean_propensity
 from ..features.columns import Columns
 from ..inference.estimates import effective_size
 from ..scores.aipw import clipped
 from ..study.treatment import ARMS, TARGETS
-
-_CHUNK = 8192
 
 
 def analysis_weights(fit: CrossFit, target: str, k: int = 0) -> Array:
@@ -32,7 +29,7 @@ def analysis_weights(fit: CrossFit, target: str, k: int = 0) -> Array:
 
 def inverse_probability_weights(fit: CrossFit, target: str) -> Array:
     """Return sampling weights times the weights that the propensities give for a target."""
-    e = np.clip(mean_propensity(fit), 1e-9, 1 - 1e-9)
+    e = np.clip(fit.mean_propensity, 1e-9, 1 - 1e-9)
     return (
         fit.sample.weights
         * fit.treatment.population(target, e)
@@ -59,22 +56,16 @@ def balance(fit: CrossFit, *, target: str = "all", outcome: str | None = None) -
     columns = columns.as_shown(covariates)
     both = (sample.weights, analysis_weights(fit, target, k))
     weights = np.array([each * (sample.treated == arm) for each in both for arm in (0, 1)])
-    sums = np.zeros((3, 4, len(columns)))
-    for rows in chunks(len(sample), _CHUNK):
-        part = covariates.take(rows)
-        known = ~(np.isnan(part.values[:, columns.source]) & (columns.level != -1))
-        values = (columns.transform(part) - columns.fill) * known
-        sums += weights[:, rows] @ np.array([known, values, values**2])
-    means, squares = sums[1:] / np.where(sums[0] > 0, sums[0], np.nan)
-    spread = np.sqrt(np.maximum(squares - means**2, 0)[:2].mean(axis=0))
+    means, sds = columns.moments(covariates, weights)
+    spread = np.sqrt(np.mean(sds[:2] ** 2, axis=0))
     gaps = means[1::2] - means[::2]
     # A constant has no spread and no gap. A covariate that is the treatment has only a gap.
     before, after = gaps / np.maximum(spread, 1e-9)
     return pd.DataFrame(
         {
             "covariate": columns.names(covariates),
-            "mean_control": means[0] + columns.fill,
-            "mean_treated": means[1] + columns.fill,
+            "mean_control": means[0],
+            "mean_treated": means[1],
             "before": before,
             "after": after,
         }
@@ -90,7 +81,7 @@ def propensities(fit: CrossFit) -> pd.DataFrame:
     ['arm', 'propensity']
     """
     arm = np.array(ARMS)[fit.sample.treated]
-    return pd.DataFrame({"arm": arm, "propensity": mean_propensity(fit)}, index=fit.index)
+    return pd.DataFrame({"arm": arm, "propensity": fit.mean_propensity}, index=fit.index)
 
 
 def overlap(fit: CrossFit, *, target: str = "all") -> pd.DataFrame:
@@ -106,7 +97,7 @@ def overlap(fit: CrossFit, *, target: str = "all") -> pd.DataFrame:
     >>> int(fit.overlap()["rows"].sum())
     500
     """
-    weights, propensity = inverse_probability_weights(fit, target), mean_propensity(fit)
+    weights, propensity = inverse_probability_weights(fit, target), fit.mean_propensity
     moved = (propensity != clipped(propensity)) & (fit.sample.propensity is None)
     negative = analysis_weights(fit, target) < -1e-12
     masks = [fit.sample.treated == side for side in (0, 1)]

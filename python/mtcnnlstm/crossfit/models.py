@@ -9,17 +9,20 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..core.arrays import chunks
+from ..core.arrays import Array, chunks
 from ..core.control import Control
 from ..core.errors import InputError, listing
 from ..data.covariates import Covariates
-from ..learners.ensemble import CHUNK, Ensemble
+from ..data.tables import Table, as_table
+from ..learners.ensemble import Ensemble
+from ..learners.network.stack import CHUNK
 from ..learners.presets import Features
-from ..learners.tasks import Prediction, averaged
+from ..learners.tasks import Prediction
 from ..outcomes import Outcome
-from ..scores.prediction_error import PredictionErrors
+from ..study.common_support import CommonSupport
 from ..study.sample import Sample
 from ..study.treatment import Treatment
+from .anchoring import Anchor
 
 
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)
@@ -34,6 +37,8 @@ class Model:
         With no rows. They read new ones.
     ensembles
         The trained models, whose predictions are averaged.
+    anchors
+        For each outcome, what ties its predicted effects to the average effect and its error.
     """
 
     model: str
@@ -43,6 +48,8 @@ class Model:
     covariates: Covariates
     features: Features
     ensembles: tuple[Ensemble, ...]
+    anchors: tuple[Anchor, ...] = ()
+    common_support: CommonSupport | None = None
     metadata: dict[str, Any] = field(default_factory=dict)
 
     @property
@@ -56,30 +63,63 @@ class Model:
             raise InputError(f"The fit has no outcome '{outcome}', only {listing(self.names, 20)}.")
         return self.names.index(outcome)
 
+    def rows_to_score(self, new: Table | None) -> tuple[Covariates, pd.Index]:
+        """Read new rows, or without any take the model's own."""
+        if new is None:
+            return self.trained().sample.covariates, self.trained().index
+        new = as_table(new)
+        return self.covariates.read(new), new.index
+
     def predictions(self, covariates: Covariates) -> list[Prediction]:
         """Predict each outcome under each arm, a chunk of rows at a time."""
         if len(covariates) == 0:
             empty = np.empty((0, len(self.treatment.labels)))
-            return self.calibrated([Prediction(empty, empty)] * len(self.outcomes))
-        parts = []
-        for rows in chunks(len(covariates), CHUNK):
-            inputs = self.features.transform(covariates.take(rows))
-            parts.append(averaged([ensemble.predict(inputs) for ensemble in self.ensembles]))
-        tasks = zip(*parts, strict=True)
-        return self.calibrated([Prediction.merged(np.concatenate, task) for task in tasks])
+            return self.calibrated([Prediction(empty, empty)] * len(self.outcomes), covariates)
+        parts = [
+            self.all_predictions(covariates.take(c))[0] for c in chunks(len(covariates), CHUNK)
+        ]
+        pairs = zip(zip(*parts, strict=True), self.calibrations, strict=True)
+        return [
+            replace(Prediction.merged(np.concatenate, each), calibration=c) for each, c in pairs
+        ]
 
-    def calibrated(self, predictions: Sequence[Prediction]) -> list[Prediction]:
-        """Give each outcome's prediction its calibration."""
+    def all_predictions(
+        self, covariates: Covariates, aligned: bool = False
+    ) -> tuple[list[Prediction], list[Prediction]]:
+        """Return `predictions`, and those of the models that never saw each fold.
+
+        The second have the further first axes (replicates, folds), and no calibration. If
+        `aligned`, the folds' models share their average effect.
+        """
+        inputs = self.features.transform(covariates)
+        ensembles = (each.aligned() if aligned else each for each in self.ensembles)
+        by_outcome = zip(*(each.predict(inputs) for each in ensembles), strict=True)
+        both = [Prediction.merged(lambda each: np.stack(each, 1), task) for task in by_outcome]
+        overall = [Prediction.merged(lambda each: each[0][1].mean(axis=(0, 1)), [p]) for p in both]
+        return self.calibrated(overall, covariates), [each.take(0) for each in both]
+
+    def calibrated(
+        self, predictions: Sequence[Prediction], covariates: Covariates
+    ) -> list[Prediction]:
+        """Give each outcome's prediction its calibration, and apply any anchor."""
         pairs = zip(predictions, self.calibrations, strict=True)
-        return [replace(each, calibration=calibration) for each, calibration in pairs]
+        results = [replace(each, calibration=calibration) for each, calibration in pairs]
+        if not self.anchors:
+            return results
+        parts, log_odds = (
+            zip(self.anchors, self.outcomes, results, strict=True),
+            self.preference(covariates),
+        )
+        return [anchor.applied(outcome, each, log_odds) for anchor, outcome, each in parts]
+
+    def preference(self, covariates: Covariates) -> Array:
+        """Return the log odds of each row's preference score, as far as an arm is scarce."""
+        support = self.common_support
+        return support.log_odds(covariates) if support else np.zeros(len(covariates))
 
     def trained(self) -> Trained:
         """Return the model, if it holds the rows that it was trained on."""
         raise InputError("A predictor holds no rows of its own. Give it new rows to score.")
-
-    def prediction_errors(self) -> PredictionErrors:
-        """Return the models of how far its predicted effects may be from the truth."""
-        raise NotImplementedError
 
 
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)

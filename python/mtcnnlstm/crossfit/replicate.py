@@ -23,7 +23,7 @@ from ..scores.balancing import Balancing
 from ..scores.residual_regression import residual_regression
 from ..scores.residuals import Nuisance, Residuals
 from ..scores.table import ScoreTable, Target
-from ..scores.terms import Selection
+from ..scores.terms import Selection, sieve
 from ..study.sample import Sample
 from .split import Split
 
@@ -129,7 +129,7 @@ class Replicate:
         moved = own.derivative * (fewer[key].link - self.split.candidates[key].link)[..., None]
         residual = own.residual - own_arm(moved, self.sample.treated)
         own = replace(own, fitted=own.fitted + moved, residual=residual)
-        balancing = other._adjustment(k).learn(own, penalties=self.balancing(k).penalties)
+        balancing = other._adjustment(k).learn(own, like=self.balancing(k))
         weights = np.hstack([other.target(name).weights for name in targets])
         means = np.tensordot(weights.T, balancing.adjusted(own), 1)
         return self.sample.treatment.effect(means[..., 0] / (means[..., 1] if own.ratio else 1))
@@ -139,6 +139,10 @@ class Replicate:
         known = self.sample.propensity
         return self.split.candidates["propensity"].link[:, 0] if known is None else logit(known)
 
+    @cached_property
+    def _sieve(self) -> Array:
+        return sieve(self._log_odds)
+
     def _adjustment(self, k: int) -> Adjustment:
         sample, candidates = self.sample, self.split.candidates
         response, assignment = candidates.get(f"response {k}"), candidates.get("propensity")
@@ -147,7 +151,7 @@ class Replicate:
             sample.task(self.outcomes[k].likelihood, sample.observed[k], self.split.folds),
             candidates[f"outcome {k}"],
             self.basis(),
-            Selection(self._log_odds, assignment is None, chances),
+            Selection(self._log_odds, self._sieve, assignment is None, chances),
             assignment.share if assignment else 0,
             sample.treatment.centred(sample.treated, sample.weights),
         )

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -37,6 +37,8 @@ class Split:
         known; the last is None where hardly any are missing.
     candidates
         For each of the `tasks_of` the fit, by its name.
+    own_links
+        The outcomes' links as `cate` gives them for these rows, if not the held-out ones.
     tables
         The score tables of the default estimands, as they were when the fit was made.
     """
@@ -46,7 +48,14 @@ class Split:
     propensity: Array
     response: tuple[Array | None, ...]
     candidates: Mapping[str, Candidates]
+    own_links: tuple[Array, ...] = ()
     tables: tuple[ScoreTable, ...] = ()
+
+    @property
+    def own_predictions(self) -> list[Prediction]:
+        """Each outcome's prediction for the rows of the fit."""
+        links = self.own_links or [each.link for each in self.held_out]
+        return [replace(each, link=link) for each, link in zip(self.held_out, links, strict=True)]
 
 
 def tasks_of(outcomes: Sequence[Outcome], sample: Sample, folds: Array) -> dict[str, Task]:
@@ -88,4 +97,5 @@ def cross_fit(
         chance("propensity") if sample.propensity is None else sample.propensity,
         tuple(chance(f"response {k}") for k in range(main)),
         dict(zip(tasks, learned.candidates, strict=True)),
+        tuple(learned.own_links),
     )

@@ -10,8 +10,10 @@ from typing import Any, TypeVar
 
 import numpy as np
 import pandas as pd
+from scipy.special import logit
 from threadpoolctl import threadpool_limits
 
+from ..core.arrays import Array
 from ..core.control import Control, thread_count
 from ..core.progress import Report, part_of
 from ..core.workers import run_tasks
@@ -25,15 +27,17 @@ from ..learners.learner import NetworkLearner
 from ..learners.presets import PRESETS, Features
 from ..learners.tasks import Prediction, averaged
 from ..outcomes import Outcome
-from ..scores.prediction_error import PredictionErrors
 from ..scores.table import ScoreTable
+from ..study.common_support import CommonSupport
 from ..study.sample import Sample
+from .anchoring import Anchor
 from .models import Trained, row_parts
 from .monte_carlo import monte_carlo_error, splits_needed
 from .replicate import Replicate, basis_of
 from .split import Split, cross_fit
 
 Kind = TypeVar("Kind", bound="CrossFit")
+Value = TypeVar("Value")
 
 
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)
@@ -65,11 +69,19 @@ class CrossFit(Trained):
             features: dict[str, Features] = {"default": default}
             if model != "default":
                 features[model] = PublishedFeatures.learn(sample.covariates, PRESETS[model].inputs)
-            inputs = {name: each.transform(sample.covariates) for name, each in features.items()}
             basis = basis_of(sample, default)
             weights = np.array(control.loss_weights_of(each.name for each in outcomes))
-            learner = NetworkLearner(model, inputs, basis, control, weights)
-            task = partial(cross_fit, sample, outcomes, learner, control.folds)
+            known = None if sample.propensity is None else logit(sample.propensity)
+
+            def learned(numbers: range) -> list[tuple[Ensemble, Split]]:
+                """The networks' inputs are large, so they live only as long as this call."""
+                inputs = {
+                    name: each.transform(sample.covariates) for name, each in features.items()
+                }
+                learner = NetworkLearner(model, inputs, basis, control, weights, known)
+                task = partial(cross_fit, sample, outcomes, learner, control.folds)
+                return _repeats(task, numbers, seed, report, client)
+
             fit = cls(
                 model=model,
                 outcomes=outcomes,
@@ -81,34 +93,41 @@ class CrossFit(Trained):
                 splits=(),
                 **row_parts(sample, data),
             )
-            fit = fit.extended(
-                _repeats(task, range(control.repeats or 1), seed, report, client), basis
-            )
+            fit = fit.extended(learned(range(control.repeats or 1)), basis)
             if control.repeats is None and (needed := splits_needed(fit.monte_carlo_error)) > 1:
-                fit = fit.extended(_repeats(task, range(1, needed), seed, report, client), basis)
+                fit = fit.extended(learned(range(1, needed)), basis)
         return fit
 
     def extended(self: Kind, learned: Sequence[tuple[Ensemble, Split]], basis: Basis) -> Kind:
         """Add replicates, and calibrate the outcomes to the held-out predictions of all."""
         ensembles, splits = zip(*learned, strict=True)
         fit = replace(self, ensembles=self.ensembles + ensembles, splits=self.splits + splits)
-        held_out, sample = averaged([split.held_out for split in fit.splits]), self.sample
-        parts = zip(self.outcomes, sample.observed, held_out, strict=True)
+        own, sample = averaged([split.own_predictions for split in fit.splits]), self.sample
+        parts = zip(self.outcomes, sample.observed, own, strict=True)
         calibrations = tuple(each.calibrate(seen, sample, link) for each, seen, link in parts)
         return replace(fit, calibrations=calibrations).estimated(basis)
 
     def estimated(self: Kind, basis: Basis) -> Kind:
-        """Work out the default effects and their Monte Carlo error, to be kept with the fit."""
+        """Work out the default effects and what follows from them, to be kept with the fit."""
         replicates = [Replicate(self.sample, self.outcomes, lambda: basis, s) for s in self.splits]
+        own = replace(self, anchors=()).training_predictions()
+        # A published network predicts alone, and a fit of format 1 as it always did.
+        binding = self.model == "default" and bool(self.splits[0].own_links)
 
-        def estimate(k: int) -> tuple[list[ScoreTable], float]:
-            return [each.table(k) for each in replicates], monte_carlo_error(replicates, k)
+        def estimate(k: int) -> tuple[list[ScoreTable], float, Anchor]:
+            tables, error = [each.table(k) for each in replicates], monte_carlo_error(replicates, k)
+            return tables, error, Anchor.learn(replicates, k, own[k], binding)
 
         with ThreadPoolExecutor(thread_count(self.control)) as pool:
-            tables, errors = zip(*pool.map(estimate, range(len(self.outcomes))), strict=True)
+            tables, errors, anchors = zip(*pool.map(estimate, range(len(own))), strict=True)
         pairs = zip(self.splits, zip(*tables, strict=True), strict=True)
-        splits = tuple(replace(split, tables=own) for split, own in pairs)
-        fit = replace(self, splits=splits, monte_carlo_error=float(np.max(errors)))
+        fit = replace(
+            self,
+            splits=tuple(replace(split, tables=each) for split, each in pairs),
+            monte_carlo_error=float(np.max(errors)),
+            anchors=anchors,
+            common_support=CommonSupport.learn(self.sample, self.mean_propensity),
+        )
         fit._cache.update(basis=basis, replicates=replicates)
         return fit
 
@@ -117,13 +136,22 @@ class CrossFit(Trained):
         control = replace(self.control, repeats=len(self.splits))
         return CrossFit.train(sample, self.outcomes, self.model, control, seed, report)
 
+    def kept(self, name: str, compute: Callable[[], Value]) -> Value:
+        """Compute something costly once."""
+        if name not in self._cache:
+            self._cache[name] = compute()
+        return self._cache[name]
+
     @property
     def replicates(self) -> list[Replicate]:
         """Each split, with what it takes to estimate effects from it."""
-        if "replicates" not in self._cache:
-            shared = self.sample, self.outcomes, self.basis
-            self._cache["replicates"] = [Replicate(*shared, split) for split in self.splits]
-        return self._cache["replicates"]
+        shared = self.sample, self.outcomes, self.basis
+        return self.kept("replicates", lambda: [Replicate(*shared, each) for each in self.splits])
+
+    @property
+    def mean_propensity(self) -> Array:
+        """Each row's held-out probability of treatment, averaged over the splits."""
+        return np.mean([split.propensity for split in self.splits], axis=0)
 
     def estimate(self, of_replicate: Callable[[Replicate], Estimates]) -> Estimates:
         """Estimate something in each replicate, and pool the results."""
@@ -131,9 +159,7 @@ class CrossFit(Trained):
 
     def basis(self) -> Basis:
         """Return the columns that its regressions adjust for."""
-        if "basis" not in self._cache:
-            self._cache["basis"] = basis_of(self.sample, self.default_features())
-        return self._cache["basis"]
+        return self.kept("basis", lambda: basis_of(self.sample, self.default_features()))
 
     def default_features(self) -> DefaultFeatures:
         """Return the encoding behind the basis, whichever model the networks are."""
@@ -143,14 +169,8 @@ class CrossFit(Trained):
 
     def training_predictions(self) -> list[Prediction]:
         """Predict each row of the fit from the models that never saw it."""
-        return self.calibrated(averaged([split.held_out for split in self.splits]))
-
-    def prediction_errors(self) -> PredictionErrors:
-        if "errors" not in self._cache:
-            outcomes = range(len(self.outcomes))
-            scores = [[each.scores(k) for each in self.replicates] for k in outcomes]
-            self._cache["errors"] = PredictionErrors.learn(self.sample, scores)
-        return self._cache["errors"]
+        own = averaged([split.own_predictions for split in self.splits])
+        return self.calibrated(own, self.sample.covariates)
 
 
 def _repeats(

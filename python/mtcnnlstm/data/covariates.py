@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -52,6 +52,16 @@ class Covariate:
         """The columns of the user's table that it is read from."""
         return tuple(self.trajectory.columns) if self.trajectory else (self.name,)
 
+    def shown(self, value: float, digits: int = 12) -> str:
+        """Write one of its values as the user would."""
+        if np.isnan(value):
+            return "missing"
+        if self.kind == "category":
+            return self.levels[int(value)]
+        if self.kind == "date":
+            return str(np.datetime64(int(np.floor(value)), "D"))
+        return f"{value:.{digits}g}"
+
     def read(self, data: pd.DataFrame) -> Array:
         """Return its values, with a column for each source. Categories are level numbers."""
         if self.trajectory:
@@ -97,6 +107,16 @@ class Covariates:
     def take(self, rows: Array | slice) -> Covariates:
         """Keep some rows."""
         return replace(self, values=self.values[rows])
+
+    def only(self, names: Collection[str]) -> Covariates:
+        """Keep some covariates."""
+        kept = [item.name in names for item in self.columns for _ in item.sources]
+        columns = tuple(item for item in self.columns if item.name in names)
+        return Covariates(columns, self.values[:, np.array(kept, bool)])
+
+    def values_of(self, name: str) -> Array:
+        """Return one covariate's columns."""
+        return next(self.values[:, span] for item, span in self.spans() if item.name == name)
 
     def spans(self) -> Iterator[tuple[Covariate, slice]]:
         """Pair each covariate with its columns of `values`."""

@@ -10,16 +10,21 @@ from ..core.arrays import Array, chunks, own_arm
 from ..core.errors import FitError, InputError, require_choice
 from ..crossfit.models import Model
 from ..data.columns import numbers
+from ..data.covariates import Covariates
 from ..data.tables import Table, as_pandas
 from ..learners.tasks import Prediction
 from ..numerics.hazards import CHUNK
 from ..outcomes import Survival
+from .support import warn_of_unsupported
 
 _TYPES = {"mean": "", "rate": "Count", "zero": "Count", "survival": "Survival", "risk": "Survival"}
 
 
 def cate(fit: Model, new: Table | None = None, *, scale: str = "response") -> pd.DataFrame:
     """Predict each row's effect: treated minus control, a column per outcome.
+
+    Effects shrink to the average where the data say little. One warning counts the rows that the
+    study does not speak for: see `covariate_support`.
 
     Parameters
     ----------
@@ -36,8 +41,9 @@ def cate(fit: Model, new: Table | None = None, *, scale: str = "response") -> pd
     (2, 3)
     """
     require_choice("scale", scale, ("response", "link"))
-    new = as_pandas(new)
-    return _table(fit, new, individual_effects(fit, _predictions(fit, new), scale))
+    covariates, index = fit.rows_to_score(new)
+    warn_of_unsupported(fit, covariates)
+    return _table(index, individual_effects(fit, _predictions(fit, new, covariates), scale))
 
 
 def individual_effects(
@@ -88,38 +94,31 @@ def predict(
     if times is not None and type != "survival":
         raise InputError("`times` goes with type='survival'.")
     new = as_pandas(new)
-    predictions = _predictions(fit, new)
-    treated = _arms(fit, new, arm)
+    covariates, index = fit.rows_to_score(new)
+    if arm is not None:
+        treated = np.full(len(index), fit.treatment.position(arm))
+    else:
+        treated = fit.trained().sample.treated if new is None else fit.treatment.read(new)
+    if new is not None or arm is not None:
+        warn_of_unsupported(fit, covariates, treated)
+    predictions = _predictions(fit, new, covariates)
     if type == "survival":
-        return _curves(fit, new, predictions, treated, times)
+        return _curves(fit, index, predictions, treated, times)
     columns = {}
     for k in offered:
         rows = fit.trained().sample.observed[k] if new is None else new
         columns[fit.names[k]] = own_arm(
             fit.outcomes[k].predict(type, predictions[k], rows), treated
         )
-    return _table(fit, new, columns)
+    return _table(index, columns)
 
 
-def _predictions(fit: Model, new: pd.DataFrame | None) -> list[Prediction]:
-    if new is None:
-        return fit.trained().training_predictions()
-    return fit.predictions(fit.covariates.read(new))
+def _predictions(fit: Model, new: Table | None, covariates: Covariates) -> list[Prediction]:
+    return fit.trained().training_predictions() if new is None else fit.predictions(covariates)
 
 
-def _index(fit: Model, new: pd.DataFrame | None) -> pd.Index:
-    return fit.trained().index if new is None else new.index
-
-
-def _arms(fit: Model, new: pd.DataFrame | None, arm: str | int | None) -> Array:
-    if arm is None:
-        return fit.trained().sample.treated if new is None else fit.treatment.read(new)
-    return np.full(len(_index(fit, new)), fit.treatment.position(arm))
-
-
-def _table(fit: Model, new: pd.DataFrame | None, columns: dict[str, Array]) -> pd.DataFrame:
-    finite = {name: _finite(name, values) for name, values in columns.items()}
-    return pd.DataFrame(finite, index=_index(fit, new))
+def _table(index: pd.Index, columns: dict[str, Array]) -> pd.DataFrame:
+    return pd.DataFrame({name: _finite(name, values) for name, values in columns.items()}, index)
 
 
 def _finite(name: str, values: Array) -> Array:
@@ -130,7 +129,7 @@ def _finite(name: str, values: Array) -> Array:
 
 def _curves(
     fit: Model,
-    new: pd.DataFrame | None,
+    index: pd.Index,
     predictions: list[Prediction],
     treated: Array,
     times: ArrayLike | None,
@@ -145,7 +144,7 @@ def _curves(
                 for rows in chunks(len(treated), CHUNK)
             ]
             long = {
-                "row": _index(fit, new).to_flat_index().repeat(len(at)),
+                "row": index.to_flat_index().repeat(len(at)),
                 "outcome": outcome.name,
                 "time": np.tile(at, len(treated)),
                 "survival": _finite(outcome.name, np.concatenate(survival)),

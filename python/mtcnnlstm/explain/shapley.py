@@ -189,15 +189,6 @@ def _table(
 def _shown(item: Covariate, values: Array) -> tuple[Array, list[str]]:
     """Return a covariate as numbers, which a category has none of, and as text."""
     numbers = pd.DataFrame(values).mean(axis=1).to_numpy()
-
-    def label(number: float) -> str:
-        if np.isnan(number):
-            return "missing"
-        if item.kind == "category":
-            return item.levels[int(number)]
-        if item.kind == "date":
-            return str(np.datetime64(int(np.floor(number)), "D"))
-        return "mean " * (item.kind == "history") + f"{number:.4g}"
-
-    labels = [label(number) for number in numbers]
+    prefix = "mean " * (item.kind == "history")
+    labels = [prefix * (not np.isnan(number)) + item.shown(number, 4) for number in numbers]
     return np.full(len(numbers), np.nan) if item.kind == "category" else numbers, labels

@@ -6,8 +6,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..core.arrays import Array
+from ..core.arrays import Array, chunks
 from ..data.covariates import Covariates
+
+_CHUNK = 8192
 
 
 @dataclass(frozen=True)
@@ -57,6 +59,17 @@ class Columns:
         gaps = np.isnan(values)
         flags = np.where(self.level == -1, gaps, values == self.level)
         return np.where(np.isnan(self.level), np.where(gaps, self.fill, values), flags)
+
+    def moments(self, covariates: Covariates, weights: Array) -> tuple[Array, Array]:
+        """Return each column's mean and SD where it is known, under each row of `weights`."""
+        sums = np.zeros((3, len(weights), len(self)))
+        for rows in chunks(len(covariates), _CHUNK):
+            part = covariates.take(rows)
+            known = ~(np.isnan(part.values[:, self.source]) & (self.level != -1))
+            values = (self.transform(part) - self.fill) * known
+            sums += weights[:, rows] @ np.array([known, values, values**2])
+        means, squares = sums[1:] / np.where(sums[0] > 0, sums[0], np.nan)
+        return means + self.fill, np.sqrt(np.maximum(squares - means**2, 0))
 
     def as_shown(self, covariates: Covariates) -> Columns:
         """Put each category's levels in the user's order, for a table."""

@@ -23,7 +23,7 @@ _CHUNK_VALUES = 500_000
 # Blocks of inputs are padded to a multiple of this, so similar tables share a compiled program.
 _PADDING = 4
 # Neighbouring ramps move together, so on a full scale their steps in training would add up.
-_RAMP_SCALE = 0.28
+RAMP_SCALE = 0.28
 
 
 @dataclass(frozen=True)
@@ -98,7 +98,7 @@ class DefaultFeatures:
             linear[rows, : len(self.kept)] = compressed(standard)
             if curved and self.ramps:
                 ramp = np.clip(self.ramps * rank[:, None] - steps, 0, 1)
-                ramps[rows, :, :curved] = _RAMP_SCALE * (ramp - 1 + (steps + 0.5) / self.ramps)
+                ramps[rows, :, :curved] = RAMP_SCALE * (ramp - 1 + (steps + 0.5) / self.ramps)
         sequences = enumerate(self.histories.transform(covariates))
         return {"linear": linear, "ramps": ramps} | {
             f"history{number}": compressed(sequence) for number, sequence in sequences

@@ -1,91 +1,31 @@
-"""A stack of networks and its trees, combined into one prediction for each outcome."""
+"""A stack of networks, with its blends and effect models: all that predicts the outcomes."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 
 import numpy as np
+from scipy.special import expit
 
-from ..core.arrays import Array, chunks, some_rows
-from ..core.control import Control, thread_count
-from ..features.basis import Basis
-from .blending import blend_weights
-from .network.stack import Stack
-from .regression import MOST_ROWS, Candidates, Regression, held_out
-from .tasks import Prediction, Task, averaged
-from .trees import Trees
-
-CHUNK = 2048
+from ..core.arrays import Array, chunks
+from ..features.modifiers import ModifierTerms
+from .blend import Blend
+from .effect_model import EffectModel
+from .network.stack import CHUNK, Inputs, Outputs, Stack, take
+from .tasks import Prediction
 
 
 @dataclass(frozen=True)
-class Blend:
-    """How one outcome's candidates are combined in each fold.
+class Effects:
+    """Each outcome's effect model, the `terms` that they read, and the propensity's coefficients.
 
-    Attributes
-    ----------
-    offsets : (folds, runs)
-        Put the members' Cox predictors on one origin.
-    network_weights : (folds, runs)
-        The weights of the networks.
-    arms : (2,)
-        The centred treatment, for control and for treated.
-    trees, tree_weights : (folds,), (folds, 5)
-        Any trees, and the weights of their `candidates`.
-    regression, shares : (folds,)
-        The GLM, and the weight that the networks and trees have against it.
+    An effect replaces the blend's around the propensity, which leaves the usual arm's fit as it is.
     """
 
-    offsets: Array
-    network_weights: Array
-    arms: Array
-    trees: tuple[Trees, ...] = ()
-    tree_weights: Array | None = None
-    regression: Regression | None = None
-    shares: Array | None = None
-
-    @property
-    def tree_weight(self) -> float:
-        """The weight of the effects that trees corrected or replaced."""
-        if self.tree_weights is None:
-            return 0.0
-        split = [[each.effect.has_splits, each.whole_effect.has_splits] for each in self.trees]
-        return float(np.sum(self.tree_weights[:, 3:] * split, axis=1).mean()) * self.network_share
-
-    @property
-    def network_share(self) -> float:
-        """The weight of the networks and their trees against the GLM."""
-        return 1.0 if self.shares is None else float(self.shares.mean())
-
-    def network(self, fold: int, link: Array) -> Array:
-        """Combine one fold's links, of shape (runs, rows, 2)."""
-        return np.tensordot(self.network_weights[fold], link - self.offsets[fold, :, None, None], 1)
-
-    def parts(self, link: Array) -> tuple[Array, Array]:
-        """Split a link into its base and its effect."""
-        effect = link[:, 1] - link[:, 0]
-        return link[:, 0] - self.arms[0] * effect, effect
-
-    def predict(
-        self, fold: int, link: Array, zero: Array | None, inputs: dict[str, Array]
-    ) -> Prediction:
-        """Combine one fold's networks, trees and GLM."""
-        link = self.network(fold, link)
-        if self.tree_weights is not None:
-            bases, effects = self.trees[fold].candidates(inputs["linear"], *self.parts(link))
-            base, effect = (
-                self.tree_weights[fold, :2] @ bases,
-                self.tree_weights[fold, 2:] @ effects,
-            )
-            link = base[:, None] + np.outer(effect, self.arms)
-        if self.regression is not None and self.shares is not None and self.shares[fold] < 1:
-            plain = self.regression.predict(fold, inputs["linear"])
-            link = plain + self.shares[fold] * (link - plain)
-        return Prediction(
-            link, None if zero is None else np.tensordot(self.network_weights[fold], zero, 1)
-        )
+    terms: ModifierTerms
+    propensity: Array
+    models: tuple[EffectModel, ...]
 
 
 @dataclass(frozen=True)
@@ -94,6 +34,7 @@ class Ensemble:
 
     stack: Stack
     blends: tuple[Blend, ...]
+    effects: Effects | None = None
 
     @classmethod
     def alone(cls, stack: Stack, offsets: Sequence[float] | Array) -> Ensemble:
@@ -101,118 +42,68 @@ class Ensemble:
         one, arms = np.ones((1, 1)), np.array([0.0, 1])
         return cls(stack, tuple(Blend(offset * one, one, arms) for offset in offsets))
 
-    @classmethod
-    def learn(
-        cls,
-        stack: Stack,
-        inputs: dict[str, Array],
-        tasks: Sequence[Task],
-        inflation: Array,
-        control: Control,
-    ) -> Ensemble:
-        """Choose the blends and, for the default network, grow the trees."""
-        rows = some_rows(len(tasks[0].folds), MOST_ROWS)
-        parts = [stack.predict(_take(inputs, rows[part])) for part in chunks(len(rows), CHUNK)]
+    def blended(
+        self, outputs: Outputs, inputs: Inputs, folds: Sequence[int] | None = None
+    ) -> list[tuple[Prediction, Array]]:
+        """Return each task's `Blend.predict`, with a first axis for the folds of the `outputs`."""
+        results = []
+        for blend, (link, zero) in zip(self.blends, outputs, strict=True):
+            parts = [
+                blend.predict(fold, link[:, at], None if zero is None else zero[:, at], inputs)
+                for at, fold in enumerate(folds or range(link.shape[1]))
+            ]
+            predictions, effects = zip(*parts, strict=True)
+            results.append((Prediction.merged(np.stack, predictions), np.array(effects)))
+        return results
 
-        def learn_one(k: int) -> Blend:
-            task = tasks[k].take(rows)
-            known = np.flatnonzero(task.observed.present)
-            links = np.concatenate([part[k][0] for part in parts], axis=2)[:, :, known]
-            blend = _blend_networks(task.take(known), links, stack.arms[:, k])
-            if stack.architecture != "default" or not control.trees:
-                return blend
-            columns = inputs["linear"][rows[known]]
-            return _add_trees(blend, task.take(known), links, columns, control.trees, inflation[k])
+    def predict(self, inputs: Inputs, fold: int | None = None) -> list[Prediction]:
+        """Predict a chunk of rows by each fold's models, or by one's.
 
-        with ThreadPoolExecutor(thread_count(control)) as pool:
-            return cls(stack, tuple(pool.map(learn_one, range(len(tasks)))))
-
-    def members(self, inputs: dict[str, Array], folds: Array) -> list[Prediction]:
-        """Predict the rows of the fit by each fold's models, along a new first axis.
-
-        A large table has one member, in which each row has the models that never saw it.
+        The links are of shape (2, folds, rows, arms). In the first half no model has seen the
+        fold. In the second, the effect model is that of all rows.
         """
-        if len(folds) > MOST_ROWS:
-            return [Prediction.merged(np.stack, [each]) for each in self._held_out(inputs, folds)]
-        parts = []
-        for rows in chunks(len(folds), CHUNK):
-            by_fold = self._by_fold(_take(inputs, rows))
-            parts.append([Prediction.merged(np.stack, task) for task in zip(*by_fold, strict=True)])
-        return [Prediction.merged(np.hstack, task) for task in zip(*parts, strict=True)]
+        stack, folds = (self.stack, None) if fold is None else (self.stack.of_fold(fold), [fold])
+        blended = self.blended(stack.predict(inputs), inputs, folds)
+        results = [Prediction.merged(np.stack, [each, each]) for each, _ in blended]
+        if self.effects is None:
+            return results
+        design = self.effects.terms.matrix(inputs)
+        centred = np.arange(2) - expit(design @ self.effects.propensity)[:, None]
+        for model, result, (_, candidates) in zip(
+            self.effects.models, results, blended, strict=True
+        ):
+            for at, own in enumerate(folds or range(len(candidates))):
+                for link, number in zip(result.link[:, at], (own, -1), strict=True):
+                    effect = model.effect(number, own, candidates[at], design)
+                    link += centred * (effect[:, None] - np.diff(link))
+        return results
 
-    def against_regression(
-        self, members: Sequence[Prediction], tasks: Sequence[Task], basis: Basis, control: Control
-    ) -> tuple[Ensemble, list[Prediction], list[Candidates]]:
-        """Set a GLM beside each task's `members`, and also return the held-out blends."""
-
-        def compare(k: int) -> tuple[Blend, Prediction, Candidates]:
-            folds = tasks[k].folds
-            candidates, regression, shares = Candidates.compare(tasks[k], basis, members[k].link)
-            own = Prediction.merged(lambda parts: held_out(parts[0], folds), [members[k]])
-            if self.stack.architecture != "default":  # A published network predicts alone.
-                return self.blends[k], own, candidates
-            plain = regression.fitted(basis, folds)
-            own = replace(own, link=plain + shares[folds, None] * (own.link - plain))
-            return replace(self.blends[k], regression=regression, shares=shares), own, candidates
-
-        with ThreadPoolExecutor(thread_count(control)) as pool:
-            blends, predictions, candidates = zip(
-                *pool.map(compare, range(len(tasks))), strict=True
-            )
-        return replace(self, blends=blends), list(predictions), list(candidates)
-
-    def _held_out(self, inputs: dict[str, Array], folds: Array) -> list[Prediction]:
-        parts = []
-        for fold in np.unique(folds):
-            stack, rows = self.stack.of_fold(fold), np.flatnonzero(folds == fold)
-            for part in chunks(len(rows), 4 * CHUNK):
-                some = _take(inputs, rows[part])
-                parts.append(self._combine(fold, stack.predict(some), 0, some))
+    def held_out(self, inputs: Inputs, folds: Array) -> list[Prediction]:
+        """Do as `predict`, for the rows of the fit, each by the models of its own fold."""
+        parts = [
+            self.predict(take(inputs, rows[part]), int(fold))
+            for fold in np.unique(folds)
+            for rows in [np.flatnonzero(folds == fold)]
+            for part in chunks(len(rows), 4 * CHUNK)
+        ]
         back = np.argsort(np.argsort(folds, kind="stable"))
         return [
-            Prediction.merged(np.concatenate, task).take(back) for task in zip(*parts, strict=True)
+            Prediction.merged(lambda each: np.concatenate(each, axis=2)[:, 0, back], task)
+            for task in zip(*parts, strict=True)
         ]
 
-    def predict(self, inputs: dict[str, Array]) -> list[Prediction]:
-        """Return the mean of the folds' predictions for a chunk of new rows."""
-        return averaged(self._by_fold(inputs))
+    def aligned(self) -> Ensemble:
+        """Give every fold's effect model the average of all rows."""
+        if self.effects is None:
+            return self
+        models = (replace(m, averages=0 * m.averages + m.averages[-1]) for m in self.effects.models)
+        return replace(self, effects=replace(self.effects, models=tuple(models)))
 
-    def _by_fold(self, inputs: dict[str, Array]) -> list[list[Prediction]]:
-        outputs, folds = self.stack.predict(inputs), range(len(self.blends[0].network_weights))
-        return [self._combine(fold, outputs, fold, inputs) for fold in folds]
-
-    def _combine(
-        self, fold: int, outputs: list, position: int, inputs: dict[str, Array]
-    ) -> list[Prediction]:
-        return [
-            blend.predict(
-                fold, link[:, position], None if zero is None else zero[:, position], inputs
-            )
-            for blend, (link, zero) in zip(self.blends, outputs, strict=True)
-        ]
-
-
-def _take(inputs: dict[str, Array], rows: Array | slice) -> dict[str, Array]:
-    return {name: values[rows] for name, values in inputs.items()}
-
-
-def _blend_networks(task: Task, links: Array, arms: Array) -> Blend:
-    offsets = links.mean(axis=(2, 3)) * task.likelihood.free_origin
-    own = links[..., np.arange(len(task.treated)), task.treated] - offsets[..., None]
-    return Blend(offsets.T, blend_weights(task, [task.held_out(own)], links.shape[1]), arms)
-
-
-def _add_trees(
-    blend: Blend, task: Task, links: Array, columns: Array, most: int, inflation: float
-) -> Blend:
-    arm, folds = blend.arms[task.treated], links.shape[1]
-    trees, bases, effects = [], np.empty((2, len(arm))), np.empty((3, len(arm)))
-    for fold in range(folds):
-        base, effect = blend.parts(blend.network(fold, links[:, fold]))
-        own, others = task.folds == fold, task.folds != fold
-        training = (values[others] for values in (columns, base, effect, arm))
-        trees.append(Trees.grow(task.take(others), *training, most=most, inflation=inflation))
-        bases[:, own], effects[:, own] = trees[-1].candidates(columns[own], base[own], effect[own])
-    return replace(
-        blend, trees=tuple(trees), tree_weights=blend_weights(task, [bases, effects * arm], folds)
-    )
+    def tree_weight(self, k: int) -> float:
+        """Return the weight in an outcome's effect of what trees corrected or replaced."""
+        blend = self.blends[k]
+        if blend.tree_weights is None:
+            return 0.0
+        weights = self.effects.models[k].weights[-1] if self.effects else blend.tree_weights
+        split = [[each.effect.has_splits, each.whole_effect.has_splits] for each in blend.trees]
+        return float(np.sum(weights[..., -2:] * split, axis=1).mean())

@@ -2,33 +2,57 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
-from typing import Protocol
+from typing import Any, Protocol
 
 import numpy as np
+from scipy.special import expit
 
-from ..core.arrays import Array, own_arm
-from ..core.control import Control
+from ..core.arrays import Array, own_arm, some_rows
+from ..core.control import Control, thread_count
 from ..core.progress import Report
 from ..features.basis import Basis
+from ..features.modifiers import ModifierTerms
 from ..inference.estimates import effective_rows
-from .ensemble import Ensemble
+from .blend import Blend
+from .effect_model import EffectModel
+from .ensemble import Effects, Ensemble
 from .network.plans import Plan, Run, Schedule
-from .network.stack import Stack, train_stacks
+from .network.stack import Inputs, Outputs, Stack, take, train_stacks
 from .presets import BATCH, PRESETS
 from .recipes import DEEP_RECIPES, NUISANCE_RECIPES, OUTCOME_RECIPES, STRONG_SIGNAL, Recipe
-from .regression import Candidates, held_out
+from .regression import MOST_ROWS, Candidates, held_out
 from .tasks import Prediction, Task
 
 
 @dataclass(frozen=True)
 class Learned:
-    """The models of the outcomes, and for every task its held-out prediction and its candidates."""
+    """The models of the outcomes, and for every task its held-out prediction and its candidates.
+
+    `own_links` has each outcome's link as `cate` gives it for the rows of the fit.
+    """
 
     ensemble: Ensemble
     held_out: Sequence[Prediction]
     candidates: Sequence[Candidates]
+    own_links: Sequence[Array] = ()
+
+
+@dataclass(frozen=True)
+class _Blended:
+    """An ensemble, and its stack's `outputs` for the `rows` that its small models learn from.
+
+    `members` are the tasks' predictions by each fold, along a first axis. A large table has one
+    member, in which each row has the models that never saw it.
+    """
+
+    ensemble: Ensemble
+    rows: Array
+    inputs: Inputs
+    outputs: Outputs
+    members: list[Prediction]
 
 
 class Learner(Protocol):
@@ -55,6 +79,8 @@ class NetworkLearner:
     ----------
     inputs
         Those of `model`, and those of the default model, by name.
+    known_log_odds
+        Of treatment. Without them, the first nuisance task is the propensity.
     """
 
     model: str
@@ -62,6 +88,7 @@ class NetworkLearner:
     basis: Basis
     control: Control
     loss_weights: Array
+    known_log_odds: Array | None = None
 
     def cross_fit(
         self,
@@ -74,19 +101,27 @@ class NetworkLearner:
         control, plan = self.control, self._outcome_plan(outcomes)
         plans = [plan, self._plan(nuisances, NUISANCE_RECIPES)] if nuisances else [plan]
         stack, *others = train_stacks(plans, control, rng, lambda share: report(0.8 * share))
-        ensemble, members = self._blended(stack, plan)
+        blended = self._blended(stack, plan)
         adaptive = self.model == "default" and not control.steps
-        if adaptive and max(map(_signal, outcomes, members)) > STRONG_SIGNAL:
+        if adaptive and max(map(_signal, outcomes, blended.members)) > STRONG_SIGNAL:
             deeper = replace(plan, runs=self._plan(outcomes, DEEP_RECIPES).runs)
             (more,) = train_stacks([deeper], control, rng, lambda share: report(0.8 + 0.2 * share))
-            ensemble, members = self._blended(stack.extended(more), plan)
-        beside = self.basis, control
-        ensemble, predictions, candidates = ensemble.against_regression(members, outcomes, *beside)
+            blended = self._blended(stack.extended(more), plan)
+        learned, further = self._against_regression(blended, outcomes), None
         if nuisances:
-            helper, members = self._blended(others[0], plans[1])
-            _, chances, further = helper.against_regression(members, nuisances, *beside)
-            predictions, candidates = predictions + chances, candidates + further
-        return Learned(ensemble, predictions, candidates)
+            further = self._against_regression(self._blended(others[0], plans[1]), nuisances)
+        if self.model == "default":
+            log_odds = self.known_log_odds
+            if log_odds is None and further:
+                log_odds = further.candidates[0].link[:, 0]
+            learned = self._with_effects(learned, blended, plan, np.asarray(log_odds))
+        else:
+            learned = replace(learned, own_links=list(map(_aligned, outcomes, learned.held_out)))
+        if further is None:
+            return learned
+        predictions = [*learned.held_out, *further.held_out]
+        candidates = [*learned.candidates, *further.candidates]
+        return replace(learned, held_out=predictions, candidates=candidates)
 
     def _plan(self, tasks: Sequence[Task], recipes: Sequence[Recipe]) -> Plan:
         runs = [recipe.run(_effective_rows(tasks), self.control) for recipe in recipes]
@@ -107,11 +142,77 @@ class NetworkLearner:
         published = {"architecture": preset.architecture, "inputs": self.inputs[self.model]}
         return replace(plan, centre=0.0, runs=[Run(schedule)], **published)  # type: ignore[arg-type]
 
-    def _blended(self, stack: Stack, plan: Plan) -> tuple[Ensemble, list[Prediction]]:
-        known = np.array([task.observed.present.sum() for task in plan.tasks])
-        inflation = known / _effective_rows(plan.tasks)
-        ensemble = Ensemble.learn(stack, plan.inputs, plan.tasks, inflation, self.control)
-        return ensemble, ensemble.members(plan.inputs, plan.tasks[0].folds)
+    def _each(self, function: Callable[[int], Any], tasks: Sequence[Task]) -> list:
+        with ThreadPoolExecutor(thread_count(self.control)) as pool:
+            return list(pool.map(function, range(len(tasks))))
+
+    def _blended(self, stack: Stack, plan: Plan) -> _Blended:
+        """Choose the blends and, for the default network, grow the trees."""
+        folds, effective = plan.tasks[0].folds, _effective_rows(plan.tasks)
+        inputs = take(plan.inputs, rows := some_rows(len(folds), MOST_ROWS))
+        outputs = stack.predict(inputs)
+
+        def learn(k: int) -> Blend:
+            known = np.flatnonzero(plan.tasks[k].observed.present[rows])
+            task, links = plan.tasks[k].take(rows[known]), outputs[k][0][:, :, known]
+            blend = Blend.of_networks(task, links, stack.arms[:, k])
+            if stack.architecture != "default" or not self.control.trees:
+                return blend
+            inflation = plan.tasks[k].observed.present.sum() / effective[k]
+            columns = inputs["linear"][known]
+            return blend.with_trees(task, links, columns, self.control.trees, inflation)
+
+        ensemble = Ensemble(stack, tuple(self._each(learn, plan.tasks)))
+        if len(rows) == len(folds):
+            members = [each for each, _ in ensemble.blended(outputs, inputs)]
+        else:
+            members = [each.take([0]) for each in ensemble.held_out(plan.inputs, folds)]
+        return _Blended(ensemble, rows, inputs, outputs, members)
+
+    def _against_regression(self, blended: _Blended, tasks: Sequence[Task]) -> Learned:
+        """Set a GLM beside each task's networks."""
+        ensemble, members, folds = blended.ensemble, blended.members, tasks[0].folds
+
+        def compare(k: int) -> tuple[Blend, Prediction, Candidates]:
+            candidates, model, shares = Candidates.compare(tasks[k], self.basis, members[k].link)
+            own = Prediction.merged(lambda parts: held_out(parts[0], folds), [members[k]])
+            if ensemble.stack.architecture != "default":  # A published network predicts alone.
+                return ensemble.blends[k], own, candidates
+            plain = model.fitted(self.basis, folds)
+            own = replace(own, link=plain + shares[folds, None] * (own.link - plain))
+            return replace(ensemble.blends[k], regression=model, shares=shares), own, candidates
+
+        blends, predictions, candidates = zip(*self._each(compare, tasks), strict=True)
+        return Learned(replace(ensemble, blends=blends), predictions, candidates)
+
+    def _with_effects(
+        self, learned: Learned, blended: _Blended, plan: Plan, log_odds: Array
+    ) -> Learned:
+        """Fit the effect models, and predict the rows again."""
+        rows, terms = blended.rows, ModifierTerms.of(self.basis, self.control.ramps)
+        design, log_odds = terms.matrix(blended.inputs), log_odds[rows]
+        by_fold = learned.ensemble.blended(blended.outputs, blended.inputs)
+
+        def learn(k: int) -> tuple[EffectModel, Array]:
+            task, link = plan.tasks[k].take(rows), learned.held_out[k].link[rows]
+            return EffectModel.learn(task, link, by_fold[k][1], terms, design, expit(log_odds))
+
+        models, own_parts = zip(*self._each(learn, plan.tasks), strict=True)
+        ridge = np.diag(np.append(1e-6, np.ones(design.shape[1] - 1)))
+        propensity = np.linalg.solve(design.T @ design + ridge, log_odds @ design)
+        ensemble = replace(learned.ensemble, effects=Effects(terms, propensity, models))
+        both = ensemble.held_out(plan.inputs, plan.tasks[0].folds)
+        for each, own in zip(both, own_parts, strict=True):
+            each.link[1, rows] -= own[:, None] * (np.arange(2) - expit(log_odds)[:, None])
+        own_links = [each.link[1] for each in both]
+        return Learned(ensemble, [each.take(0) for each in both], learned.candidates, own_links)
+
+
+def _aligned(task: Task, prediction: Prediction) -> Array:
+    """Give every fold one mean effect, since a fold's is low just when its own data say high."""
+    effect, folds = np.diff(prediction.link)[:, 0], task.folds
+    excess = (np.bincount(folds, effect) / np.bincount(folds))[folds] - effect.mean()
+    return prediction.link - np.outer(excess, np.arange(2) - task.treated.mean())
 
 
 def _effective_rows(tasks: Sequence[Task]) -> Array:

@@ -29,7 +29,8 @@ def linear_blocks(basis: Basis, known: int, penalty: float, prior_df: float) -> 
     They get the given prior unless they are too many. Then the rows can hardly tell them from the
     noise, so the prior is firm: the common ones together explain three times as much as it.
     """
-    common, rare = basis.linear[:, ~basis.rare], basis.linear[:, basis.rare]
+    common = basis.linear[:, ~basis.rare] if basis.rare.any() else basis.linear
+    rare = basis.linear[:, basis.rare]
     given, most = (penalty, prior_df), NARROW * known
     return [
         Block(common, *(given if common.shape[1] <= most else (common.shape[1] / 3, 10))),

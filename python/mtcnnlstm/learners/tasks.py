@@ -32,8 +32,8 @@ class Prediction:
     zero: Array | None = None
     calibration: Mapping[str, Any] = field(default_factory=dict)
 
-    def take(self, rows: Array | slice) -> Prediction:
-        """Keep some rows."""
+    def take(self, rows: Any) -> Prediction:
+        """Keep some rows, or index any axes before them."""
         zero = None if self.zero is None else self.zero[rows]
         return replace(self, link=self.link[rows], zero=zero)
 

@@ -9,6 +9,7 @@ from __future__ import annotations
 
 import re
 from dataclasses import dataclass
+from functools import reduce
 
 import numpy as np
 
@@ -47,6 +48,13 @@ class Leaves:
     values: Array
 
     @classmethod
+    def grow(
+        cls, columns: Array, values: Array, weights: Array, step: float, most: int, evidence: float
+    ) -> Leaves:
+        """Boost at `most` so many trees, whose splits must cut the squares by `evidence`."""
+        return cls.parse(_boost(columns, values, weights, step, most, evidence))
+
+    @classmethod
     def parse(cls, text: str) -> Leaves:
         """Read LightGBM's text form of a model, or "" for none."""
         conditions, values = [], []
@@ -71,11 +79,13 @@ class Leaves:
 
     def predict(self, inputs: Array) -> Array:
         """Return each row's sum."""
+        if not self.has_splits:
+            return np.full(len(inputs), self.values.sum())
         parts = []
         for rows in chunks(len(inputs), 1024):
             values = np.ascontiguousarray(inputs[rows].T)[self.columns]
             inside = (self.lower[..., None] < values) & (values <= self.upper[..., None])
-            parts.append(self.values @ inside.all(axis=1))
+            parts.append(self.values @ reduce(np.logical_and, inside.swapaxes(0, 1)))
         return np.concatenate(parts)
 
 
@@ -111,8 +121,7 @@ class Trees:
         residual, weights = gradient / hessian / scale, hessian * scale**2
 
         def boost(values: Array, weight: Array, learning_rate: float) -> Leaves:
-            evidence = _EVIDENCE * inflation
-            return Leaves.parse(_boost(columns, values, weight, learning_rate, most, evidence))
+            return Leaves.grow(columns, values, weight, learning_rate, most, _EVIDENCE * inflation)
 
         for_base = boost(residual, weights, 0.5)
         if not arm.any():

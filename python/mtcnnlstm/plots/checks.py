@@ -2,13 +2,17 @@
 
 from __future__ import annotations
 
+from typing import TYPE_CHECKING
+
 import numpy as np
 import pandas as pd
-from matplotlib.figure import Figure
 
 from ..core.errors import InputError
 from .arms import arm_legend
 from .panels import ACCENT, ARM_COLOURS, GUIDE, intervals, name_rows, panels, stacked
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 _MOST_COVARIATES = 40
 

@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
+from typing import TYPE_CHECKING
+
 import numpy as np
 import pandas as pd
-from matplotlib.axes import Axes
-from matplotlib.figure import Figure
 
 from .arms import arm_legend
-from .panels import ACCENT, ARM_COLOURS, GUIDE, intervals, panels, stacked, title
+from .panels import ACCENT, ARM_COLOURS, GUIDE, band, intervals, panels, stacked, title
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 
 def averages(table: pd.DataFrame) -> Figure:
@@ -66,7 +69,7 @@ def survival(table: pd.DataFrame) -> Figure:
     figure, parts = panels(table, "Time", 3)
     for axes, part in parts:
         for arm, curve in part.groupby("arm"):
-            _band(axes, curve["time"], curve, ARM_COLOURS[arm], arm)
+            band(axes, curve["time"], curve, ARM_COLOURS[arm], arm)
         axes.set_ylabel("Adjusted survival")
         arm_legend(axes, table)
     return figure
@@ -76,12 +79,19 @@ def toc(table: pd.DataFrame) -> Figure:
     """Draw `toc`."""
     figure, parts = panels(table, "Share of people, taken in order of priority", 1.9)
     for axes, part in parts:
-        _band(axes, part["share"], part, ACCENT, "")
+        band(axes, part["share"], part, ACCENT, "")
         axes.axhline(0, **GUIDE)
         axes.set_ylabel("Effect less average")
     return figure
 
 
-def _band(axes: Axes, across: pd.Series, part: pd.DataFrame, colour: str, name: str) -> None:
-    axes.fill_between(across, part["conf_low"], part["conf_high"], color=colour, alpha=0.2, lw=0)
-    axes.plot(across, part["estimate"], color=colour, label=name)
+def sorted_groups(table: pd.DataFrame) -> Figure:
+    """Draw `cate_groups`."""
+    figure, parts = panels(table, "Group, by predicted effect (crosses: mean prediction)", 2.1)
+    for axes, part in parts:
+        axes.vlines(part["group"], part["conf_low"], part["conf_high"], ACCENT)
+        axes.plot(part["group"], part["estimate"], "o", color=ACCENT)
+        axes.plot(part["group"] + 0.1, part["predicted"], "x", color="0.3")
+        axes.axhline(0, **GUIDE)
+        axes.set(xticks=part["group"], ylabel="Average effect")
+    return figure

@@ -12,7 +12,7 @@ import pandas as pd
 from ..core.errors import require_choice
 from ..explain import views
 from .arms import captioned
-from .studies import panel_grid
+from .panels import GUIDE, panel_grid
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -82,7 +82,7 @@ def _dependence(axes: Any, part: pd.DataFrame, orders: dict[str, tuple[str, ...]
         edge = axes.get_yaxis_transform()
         axes.plot([0.01] * gaps.sum(), part["shap"][gaps], "C1_", transform=edge, label="missing")
         axes.legend(frameon=False)
-    axes.axhline(0, color="grey", linestyle="--", linewidth=0.8)
+    axes.axhline(0, **GUIDE)
     axes.scatter(x, part["shap"], s=12, alpha=0.6)
     axes.set_xlabel(part["covariate"].iloc[0], parse_math=False)
     axes.set_ylabel("SHAP value")
@@ -92,7 +92,7 @@ def _case(axes: Any, part: pd.DataFrame) -> None:
     change = part["end"] - part["start"]
     axes.use_sticky_edges = False
     axes.barh(range(len(part)), change, left=part["start"], color=np.where(change > 0, "C1", "C0"))
-    axes.axvline(part["start"].iloc[0], color="grey", linestyle="--", linewidth=0.8)
+    axes.axvline(part["start"].iloc[0], **GUIDE)
     axes.axvline(part["end"].iloc[-1], color="black", linewidth=0.8)
     axes.set_yticks(range(len(part)), part["step"], parse_math=False)
     axes.invert_yaxis()

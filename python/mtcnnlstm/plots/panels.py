@@ -1,14 +1,18 @@
-"""What the plots of effects and checks share: a panel per outcome, and rows of intervals."""
+"""What the plots share: panels, rows of intervals, and bands. matplotlib loads on first use."""
 
 from __future__ import annotations
 
 from collections.abc import Iterable
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
-from matplotlib.axes import Axes
-from matplotlib.figure import Figure
+
+from ..core.errors import InputError
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
 
 ACCENT = "#1f5f8b"
 ARM_COLOURS = {"control": "#D55E00", "treated": ACCENT}
@@ -16,15 +20,32 @@ GUIDE: dict[str, Any] = {"color": "0.4", "linestyle": "--", "linewidth": 0.8}
 _ESTIMANDS = {"rmst": "RMST", "any": "risk of any event", "hazard_ratio": "cumulative hazards"}
 
 
+def require_table(table: pd.DataFrame, column: str, maker: str) -> None:
+    """Refuse anything but rows of the table that `maker` returns."""
+    if not isinstance(table, pd.DataFrame) or column not in table.columns or table.empty:
+        raise InputError(f"This plot needs the table that `{maker}()` returns.")
+
+
+def panel_grid(
+    rows: int, columns: int, width: float, height: float, **options: Any
+) -> tuple[Figure, Any]:
+    """Make a figure with panels of this size in inches."""
+    from matplotlib.figure import Figure
+
+    figure = Figure(figsize=(width * columns, height * rows + 0.5), layout="constrained")
+    grid = figure.subplots(rows, columns, squeeze=False, **options)
+    for axes in grid.flat:
+        axes.spines[["top", "right"]].set_visible(False)
+    return figure, grid
+
+
 def stacked(titles: list[str], height: float, label: str) -> tuple[Figure, list[Axes]]:
     """Make a column of titled panels. `label` names the horizontal axis."""
-    figure = Figure(figsize=(6.5, 0.5 + height * len(titles)), layout="constrained")
-    column = list(figure.subplots(len(titles), squeeze=False)[:, 0])
-    for axes, text in zip(column, titles, strict=True):
+    figure, grid = panel_grid(len(titles), 1, 6.5, height)
+    for axes, text in zip(grid[:, 0], titles, strict=True):
         axes.set_title(text, loc="left", fontsize="medium", fontweight="bold", parse_math=False)
-        axes.spines[["top", "right"]].set_visible(False)
-    column[-1].set_xlabel(label)
-    return figure, column
+    grid[-1, 0].set_xlabel(label, parse_math=False)
+    return figure, list(grid[:, 0])
 
 
 def panels(
@@ -61,3 +82,9 @@ def name_rows(axes: Axes, names: Iterable[object]) -> None:
     axes.set_yticks(np.arange(len(labels)), labels, parse_math=False)
     axes.set_ylim(len(labels) - 0.5, -0.5)
     axes.tick_params(left=False)
+
+
+def band(axes: Axes, across: pd.Series, part: pd.DataFrame, colour: str, name: str) -> None:
+    """Draw estimates as a line, and their intervals as a band."""
+    axes.fill_between(across, part["conf_low"], part["conf_high"], color=colour, alpha=0.2, lw=0)
+    axes.plot(across, part["estimate"], color=colour, label=name)

@@ -1,36 +1,36 @@
-"""The papers' figures: histograms of predicted effects, and their means as points or bars."""
+"""The papers' figure of mean predicted effects, as points or bars."""
 
 from __future__ import annotations
 
+from typing import TYPE_CHECKING
+
 import numpy as np
 import pandas as pd
-from matplotlib.figure import Figure
 
 from ..core.errors import InputError, listing, require_choice
 from .arms import captioned
-from .panels import ACCENT
+from .panels import ACCENT, panel_grid
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 
-def histograms(effects: pd.DataFrame) -> Figure:
-    """Draw a histogram for each column of `cate`."""
-    figure = Figure(figsize=(6, 0.4 + 1.8 * effects.shape[1]), layout="constrained")
-    panels = figure.subplots(effects.shape[1], squeeze=False)[:, 0]
-    for axes, (name, values) in zip(panels, effects.items(), strict=True):
-        axes.hist(values, bins=40, color=ACCENT)
-        axes.set_title(str(name), parse_math=False)
-        axes.set_ylabel("Rows")
-    panels[-1].set_xlabel("Predicted effect, treated minus control")
-    return captioned(figure, effects)
+def plot_cate_summary(table: pd.DataFrame, type: str = "interval") -> Figure:
+    """Draw a `cate_summary`, or several stacked with a `model` column.
 
+    `type` is "interval" for points with `low` and `high`, or "spread" for bars with 1.96 standard
+    deviations of the predicted effects.
 
-def means(table: pd.DataFrame, type: str) -> Figure:
-    """Draw `cate_summary`'s table, by its `model` if it has that column."""
+    Examples
+    --------
+    >>> len(plot_cate_summary(fit.cate_summary(), "spread").axes)
+    3
+    """
     require_choice("type", type, ("interval", "spread"))
     if absent := [name for name in ("outcome", "mean", "sd", "low", "high") if name not in table]:
         raise InputError(f"The table lacks {listing(absent)}. Give a result of cate_summary().")
     parts = table.assign(model=table.get("model", "")).groupby("outcome", sort=False, observed=True)
-    figure = Figure(figsize=(2 + 2.5 * len(parts), 3.4), layout="constrained")
-    panels = figure.subplots(1, len(parts), squeeze=False)[0]
+    figure, (panels,) = panel_grid(1, len(parts), 2.5 + 2 / len(parts), 2.9)
     for axes, (outcome, part) in zip(panels, parts, strict=True):
         at, half = np.arange(len(part)), 1.96 * part["sd"]
         if type == "interval":

@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from ..core.errors import InputError, require_choice
+from ..core.errors import require_choice
 from .arms import captioned
+from .panels import GUIDE, panel_grid, require_table
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -23,7 +24,7 @@ def plot_comparison(table: pd.DataFrame) -> Figure:
     figure, grid = panel_grid(len(panels), 1, 6.5, 0.9 + 0.27 * len(methods))
     for axes, (title, part) in zip(grid[:, 0], panels, strict=True):
         place = methods.get_indexer(part["method"])
-        axes.axvline(0, color="grey", linestyle="--", linewidth=0.8)
+        axes.axvline(0, **GUIDE)
         axes.hlines(place, part["conf_low"], part["conf_high"])
         axes.plot(part["estimate"], place, "o")
         for y in place[part["estimate"].isna()]:
@@ -68,29 +69,10 @@ def _dodged(axes: Any, part: pd.DataFrame, rates: Any) -> None:
         axes.vlines(own["x"], own["conf_low"], own["conf_high"], color=f"C{k}")
         axes.plot(own["x"], own["estimate"], _MARKERS[k % 10], color=f"C{k}", ms=4, label=method)
     if "truth" in part:
-        axes.axhline(part["truth"].iloc[0], color="grey", linestyle="--", linewidth=0.8)
+        axes.axhline(part["truth"].iloc[0], **GUIDE)
     axes.set_xticks(range(len(rates)), [f"{100 * rate:g}%" for rate in rates])
 
 
 def _panels(table: pd.DataFrame) -> list[tuple[str, pd.DataFrame]]:
     groups = table.groupby(["outcome", "estimand"], sort=False)
     return [(f"{outcome}: difference in {estimand}", part) for (outcome, estimand), part in groups]
-
-
-def require_table(table: pd.DataFrame, column: str, maker: str) -> None:
-    """Refuse anything but rows of the table that `maker` returns."""
-    if not isinstance(table, pd.DataFrame) or column not in table.columns or table.empty:
-        raise InputError(f"This plot needs the table that `{maker}()` returns.")
-
-
-def panel_grid(
-    rows: int, columns: int, width: float, height: float, **options: Any
-) -> tuple[Figure, Any]:
-    """Make a figure with panels of this size in inches."""
-    from matplotlib.figure import Figure
-
-    figure = Figure(figsize=(width * columns, height * rows + 0.5), layout="constrained")
-    grid = figure.subplots(rows, columns, squeeze=False, **options)
-    for axes in grid.flat:
-        axes.spines[["top", "right"]].set_visible(False)
-    return figure, grid

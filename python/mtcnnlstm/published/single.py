@@ -14,6 +14,8 @@ from ..core.errors import InputError, rows
 from ..crossfit.models import Trained
 from ..effects import individual
 from ..explain import shapley
+from ..plots import effects
+from ..plots.arms import captioned
 from ..reports import description, predicted, tables
 from ..reports.arms import naming_arms
 from ..storage.saving import Saved
@@ -71,9 +73,8 @@ class PublishedFit(Trained, Saved, kind="published fit"):
 
     def plot(self, new: pd.DataFrame | None = None, *, scale: str = "response") -> Figure:
         """Draw histograms of the effects that `cate` predicts."""
-        from ..plots.predicted import histograms
-
-        return histograms(self.cate(new, scale=scale))
+        predicted = self.cate(new, scale=scale)
+        return captioned(effects.individual(predicted), predicted)
 
     def ate(self, *args: object, **options: object) -> NoReturn:
         """Refuse: one network's predictions give no valid interval for an average effect."""

@@ -9,6 +9,7 @@ from collections.abc import Callable
 from typing import Any
 
 from ..api.predictor import Predictor
+from ..api.rule import Rule
 from ..core.errors import FitError, InputError, MtcnnlstmWarning
 from .calls import CALLS
 from .convert import from_r, to_r
@@ -40,8 +41,8 @@ def call(owner: object, name: str, args: list[Any], kwargs: dict[str, Any]) -> d
 
 
 def _method(owner: object, name: str) -> Callable[..., Any]:
-    if isinstance(owner, Predictor) and not hasattr(owner, name):
-        raise InputError(f"A predictor has no {name}(), since it holds no rows. Ask the fit.")
+    if isinstance(owner, Predictor | Rule) and not hasattr(owner, name):
+        raise InputError(f"A {owner.kind} has no {name}(), since it holds no rows. Ask the fit.")
     return getattr(owner, name)
 
 

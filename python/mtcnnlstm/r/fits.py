@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from ..api.fit import Fit
+from ..api.rule import Rule
 from ..crossfit.models import Model, Trained
 from ..published.single import PublishedFit
 from ..reports.arms import arms_of
@@ -20,13 +21,14 @@ def snapshot(model: Any, metadata: dict[str, Any] | None = None) -> dict[str, An
     """Record R's `metadata` in a model, and return what R keeps of the model."""
     if metadata is not None:
         model.metadata["r"] = metadata
-    exposures = [name for outcome in model.outcomes for name in outcome.exposures]
+    outcomes = () if isinstance(model, Rule) else model.outcomes
+    exposures = [name for outcome in outcomes for name in outcome.exposures]
     kept = {
         "kind": model.kind,
         "format": FORMAT,
         "bytes": bytearray(model.to_bytes()),
         "description": model.describe(),
-        "outcomes": model.names,
+        "outcomes": [outcome.name for outcome in outcomes],
         "covariates": [name for item in model.covariates.columns for name in item.sources],
         "optional": [model.treatment.name, *exposures],
         "metadata": model.metadata.get("r"),

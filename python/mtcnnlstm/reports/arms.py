@@ -9,10 +9,9 @@ from typing import Any, TypeVar
 
 import pandas as pd
 
-from ..crossfit.models import Model
 from ..study.treatment import Treatment
 
-Kind = TypeVar("Kind", bound=type[Model])
+Kind = TypeVar("Kind", bound=type)
 
 
 def arms_of(treatment: Treatment) -> dict[str, str]:
@@ -28,7 +27,7 @@ def with_arms(table: pd.DataFrame, treatment: Treatment) -> pd.DataFrame:
 
 
 def naming_arms(cls: Kind) -> Kind:
-    """Record the arms in every table that a fit's public methods return."""
+    """Record the arms in every table that a model's public methods return."""
     for name, method in list(vars(cls).items()):
         if isfunction(method) and not name.startswith("_"):
             setattr(cls, name, _naming(method))
@@ -37,7 +36,7 @@ def naming_arms(cls: Kind) -> Kind:
 
 def _naming(method: Callable[..., Any]) -> Callable[..., Any]:
     @wraps(method)
-    def named(fit: Model, *args: Any, **options: Any) -> Any:
+    def named(fit: Any, *args: Any, **options: Any) -> Any:
         result = method(fit, *args, **options)
         is_table = isinstance(result, pd.DataFrame)
         return with_arms(result, fit.treatment) if is_table else result

@@ -14,7 +14,10 @@ from ..effects.individual import cate
 from ..heterogeneity.conditional import cate_interval
 from ..heterogeneity.projection import best_linear_projection
 from ..heterogeneity.ranking import toc
+from ..heterogeneity.sorted_groups import cate_groups
+from ..plots import checks, effects, policies
 from ..plots.arms import captioned
+from ..policy.curves import policy_budget, policy_tradeoff
 from ..sensitivity.confounding import confounding_sensitivity
 from ..sensitivity.misclassification import misclassification_sensitivity
 from .arms import with_arms
@@ -30,8 +33,9 @@ def plot(fit: CrossFit, type: str = "effects", **options: Any) -> Figure:
     ----------
     type
         "effects" (from `ate`), "individual" (the held-out `cate`), "cate_interval", "survival"
-        (`survival_curves`), "projection" (`best_linear_projection`), "toc", "balance", "overlap"
-        (`propensities`), "rootogram", "confounding" or "misclassification".
+        (`survival_curves`), "projection" (`best_linear_projection`), "toc", "cate_groups",
+        "policy_budget", "policy_tradeoff", "balance", "overlap" (`propensities`), "rootogram",
+        "confounding" or "misclassification".
     **options
         Passed to the method that makes the table, such as `by=` for "effects".
 
@@ -40,8 +44,6 @@ def plot(fit: CrossFit, type: str = "effects", **options: Any) -> Figure:
     >>> len(fit.plot(type="individual").axes)
     3
     """
-    from ..plots import checks, effects
-
     kinds: dict[str, tuple[Any, Any]] = {
         "effects": (ate, effects.averages),
         "individual": (cate, effects.individual),
@@ -49,6 +51,9 @@ def plot(fit: CrossFit, type: str = "effects", **options: Any) -> Figure:
         "survival": (survival_curves, effects.survival),
         "projection": (best_linear_projection, effects.projection),
         "toc": (toc, effects.toc),
+        "cate_groups": (cate_groups, effects.sorted_groups),
+        "policy_budget": (policy_budget, policies.budget),
+        "policy_tradeoff": (policy_tradeoff, policies.tradeoff),
         "balance": (balance, checks.balance),
         "overlap": (propensities, checks.overlap),
         "rootogram": (rootogram, checks.rootogram),

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
@@ -16,9 +14,6 @@ from ..crossfit.models import Trained
 from ..data.columns import numbers, refuse_rows
 from ..data.tables import as_pandas
 from ..effects.individual import cate
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
 
 # The functional paper takes percentiles of 1,000 resamples, the copula paper the spread of 200.
 _DRAWS = {"percentile": 1000, "normal": 200, "t": 0}
@@ -132,22 +127,6 @@ def summarize_effects(
             "t_p_value": 2 * stdtr(count - 1, -np.abs(statistic)),
         }
     )
-
-
-def plot_cate_summary(table: pd.DataFrame, type: str = "interval") -> Figure:
-    """Draw a `cate_summary`, or several stacked with a `model` column.
-
-    `type` is "interval" for points with `low` and `high`, or "spread" for bars with 1.96 standard
-    deviations of the predicted effects.
-
-    Examples
-    --------
-    >>> len(plot_cate_summary(fit.cate_summary(), "spread").axes)
-    3
-    """
-    from ..plots.predicted import means
-
-    return means(table, type)
 
 
 def _read(effects: pd.DataFrame, weights: ArrayLike | None) -> tuple[Array, Array]:

@@ -90,12 +90,8 @@ def _results(fit: CrossFit, effects: pd.DataFrame, level: float) -> Iterator[str
     means = arm_means(fit)["estimate"].to_numpy().reshape(-1, 2)
     names = fit.sample.treatment.arm_names
     for k, row in enumerate(effects.itertuples()):
-        # Two significant digits of the standard error are as many as the data support.
-        digits = int(np.clip(1 - np.floor(np.log10(row.std_error or 1)), 0, 12))
-        control, treated, effect, low, high = (
-            f"{value:,.{digits}f}"
-            for value in (*means[k], row.estimate, row.conf_low, row.conf_high)
-        )
+        values = *means[k], row.estimate, row.conf_low, row.conf_high
+        control, treated, effect, low, high = rounded(row.std_error, *values)
         quantity = fit.outcomes[k].quantity(fit.sample.observed[k])
         interval = f"{level * 100:g}% interval {low} to {high}"
         yield (
@@ -104,6 +100,12 @@ def _results(fit: CrossFit, effects: pd.DataFrame, level: float) -> Iterator[str
         )
     if len(effects) > 1:
         yield f"Test of no effect on any outcome: {_p(joint_test(fit)['p_value'].iloc[0])}."
+
+
+def rounded(error: float, *values: float) -> list[str]:
+    """Write numbers to two significant digits of their standard error."""
+    digits = int(np.clip(1 - np.floor(np.log10(error or 1)), 0, 12))
+    return [f"{value:,.{digits}f}" for value in values]
 
 
 def _p(value: float) -> str:

@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+import warnings
+
 import numpy as np
 import pandas as pd
 
+from ..core.errors import OverlapWarning
 from ..crossfit.models import Trained
 from ..crossfit.state import CrossFit
 from ..data.tables import Table, as_pandas
@@ -35,7 +38,9 @@ def glance(fit: CrossFit) -> pd.DataFrame:
         "repeats": len(fit.splits),
         "propensity_min": propensity.min(),
         "propensity_max": propensity.max(),
-        "tree_weight": np.mean([b.tree_weight for each in fit.ensembles for b in each.blends]),
+        "tree_weight": np.mean(
+            [list(map(e.tree_weight, range(len(e.blends)))) for e in fit.ensembles]
+        ),
         "network_weight": np.mean([b.network_share for each in fit.ensembles for b in each.blends]),
         "monte_carlo_error": fit.monte_carlo_error,
     }
@@ -60,7 +65,9 @@ def augment(fit: Trained, new: Table | None = None) -> pd.DataFrame:
     added = {"cate": cate(fit, new)}
     exposures = [name for item in fit.outcomes for name in item.exposures]
     if new is None or {fit.sample.treatment.name, *exposures} <= set(new.columns):
-        added = {"fitted": predict(fit, new), **added}
+        with warnings.catch_warnings():  # The effects have warned of the same rows.
+            warnings.simplefilter("ignore", OverlapWarning)
+            added = {"fitted": predict(fit, new), **added}
     return table.assign(
         **{
             f".{prefix}_{name}": values[name].to_numpy()

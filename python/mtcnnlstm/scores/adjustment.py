@@ -14,9 +14,11 @@ from ..learners.tasks import Task
 from ..numerics.ridge import Block, Terms
 from .balancing import Balancing, Start
 from .residuals import Residuals
-from .terms import Selection, covariate_blocks, group_blocks, selection_blocks, sieve
+from .terms import Selection, covariate_blocks, group_blocks, selection_blocks
 
 _PRIOR_ROWS, _MOST_ROWS = 20, 20_000
+# Half of a pattern is trusted when its mean square is this many times its jackknife variance.
+_AGREED = 8
 
 
 @dataclass(frozen=True)
@@ -39,9 +41,12 @@ class Adjustment:
     arms: Array
 
     def learn(
-        self, residuals: Residuals, groups: Array | None = None, penalties: Array | None = None
+        self, residuals: Residuals, groups: Array | None = None, like: Balancing | None = None
     ) -> Balancing:
-        """Fit it to the default estimand's residuals. `groups` numbers each row's, or is -1."""
+        """Fit it to the default estimand's residuals. `groups` numbers each row's, or is -1.
+
+        With `like`, it takes that one's penalties and doubt, and learns neither.
+        """
         task, candidates, arms = self.task, self.candidates, self.arms
         residual = residuals.excess(task.treated)
         weights = effective_weights(residual, task.weights, task.clusters)
@@ -62,22 +67,35 @@ class Adjustment:
             *group_blocks(self.basis, groups),
             Block(effect * information**0.5 / scale, 20, by_arm=arms[:, None]),
         ]
-        start = Start(self._replaced(), candidates.optimism(task.folds))
+        suspect, doubt = self._suspect_effect() if candidates.share else (0 * residual, 0.0)
+        doubt, penalties = (doubt, None) if like is None else (like.start.doubt, like.penalties)
+        regression = candidates.regression - candidates.regression.mean(axis=0)
+        replaced = regression + candidates.share * (doubt * np.outer(suspect, arms) - regression)
+        start = Start(replaced, candidates.optimism(task.folds), doubt)
         return Balancing.learn(
             Terms(blocks), start, residuals, task.treated, weights, task.clusters, penalties
         )
 
-    def _replaced(self) -> Array:
-        """Return the GLM's part of the link, and the network's effect where it follows selection.
+    def _suspect_effect(self) -> tuple[Array, float]:
+        """Return the network's effect as it follows selection, and how far its folds disagree.
 
         Where only one arm is seen, a network can pass a bend in the outcome off as an effect.
         """
-        candidates, terms = self.candidates, sieve(self.selection.log_odds)
-        terms -= terms.mean(axis=0)
-        effect, rows = np.diff(candidates.network)[:, 0], some_rows(len(terms), _MOST_ROWS)
-        slopes = np.linalg.lstsq(terms[rows], effect[rows] - effect.mean(), rcond=1e-6)[0]
-        regression = candidates.regression - candidates.regression.mean(axis=0)
-        return (1 - candidates.share) * regression + np.outer(terms @ slopes, self.arms)
+        terms, folds = self.selection.terms, self.task.folds
+        rows, networks, slopes = some_rows(len(terms), _MOST_ROWS), self.candidates.networks, []
+        for fold in np.unique(folds):
+            # A single member holds each row's prediction by its own fold's network.
+            member, own = (fold, rows) if len(networks) > 1 else (0, rows[folds[rows] == fold])
+            effect, centred = (
+                np.diff(networks[member, own])[:, 0],
+                terms[own] - terms[own].mean(0, float),
+            )
+            slopes.append(np.linalg.lstsq(centred, effect - effect.mean(), rcond=1e-6)[0])
+        fitted = (terms[rows] - terms[rows].mean(0, float)) @ np.transpose(slopes)
+        signal, noise = np.mean(fitted.mean(axis=1) ** 2), (len(slopes) - 1) * fitted.var(1).mean()
+        agreement = signal / (_AGREED * noise + 1e-3 * signal + 1e-300)
+        suspect = np.einsum("ij,j->i", terms, np.mean(slopes, axis=0))
+        return suspect - suspect.mean(), 1 / (1 + agreement**4)
 
 
 def _by_precision(weights: Array, residual: Array, groups: Array) -> Array:

@@ -32,10 +32,13 @@ class Start:
     optimism
         The part that is due to a row's own outcome. It is put back into the residuals whose
         squares give the variance.
+    doubt
+        How much is replaced, from 0 to 1, of the network's effect as it follows selection.
     """
 
     replaced: Array
     optimism: Array
+    doubt: float
 
 
 @dataclass(frozen=True)

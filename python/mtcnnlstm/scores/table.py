@@ -94,6 +94,8 @@ class ScoreTable(Influence):
         What a mean's variance lacks because its arm had hardly any events.
     known, events : (groups, arms)
         The rows with a known outcome, and their events; NaN if the outcome has no events.
+    floored
+        As in `Residuals`.
     """
 
     size: Array
@@ -101,6 +103,7 @@ class ScoreTable(Influence):
     support: Support
     known: Array
     events: Array
+    floored: int
 
     @classmethod
     def of(cls, balancing: Balancing, residuals: Residuals, target: Target) -> ScoreTable:
@@ -139,6 +142,7 @@ class ScoreTable(Influence):
             shortfall,
             support,
             *_counts(balancing, residuals, target),
+            residuals.floored,
         )
 
 

@@ -11,14 +11,14 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import expit
 
-from ..core.arrays import Array
+from ..core.arrays import Array, chunks
 from ..features.basis import Basis, cosines, mid_ranks
 from ..learners.regression import linear_blocks
 from ..numerics.ridge import FREE, Block
 
 _SLIGHT = 0.3
 _LARGEST_LOG_ODDS = 9.0
-_MOST_GROUP_SLOPES = 300
+_MOST_GROUP_SLOPES, _CHUNK = 300, 8192
 _EACH_ARM = np.eye(2)
 
 
@@ -28,8 +28,8 @@ class Selection:
 
     Attributes
     ----------
-    log_odds : (rows,)
-        Of treatment.
+    log_odds, terms : (rows,), (rows, terms)
+        Of treatment, and their `sieve`.
     known
         Whether those are known by design.
     response : (rows, 2), optional
@@ -37,6 +37,7 @@ class Selection:
     """
 
     log_odds: Array
+    terms: Array
     known: bool = False
     response: Array | None = None
 
@@ -51,8 +52,12 @@ def sieve(index: Array) -> Array:
     count = max(8, round(len(index) ** 0.25))
     # Rounding error must not pass for an order.
     index = np.clip(index, -_LARGEST_LOG_ODDS, _LARGEST_LOG_ODDS).round(9)
-    smooth = cosines(mid_ranks(index), count) / np.arange(1, count + 1)
-    return np.column_stack([index - index.mean(), smooth * index.std()])
+    ranks, scales = mid_ranks(index), index.std() / np.arange(1, count + 1)
+    terms = np.empty((len(index), 1 + count), np.float32)
+    terms[:, 0] = index - index.mean()
+    for rows in chunks(len(index), _CHUNK):
+        terms[rows, 1:] = cosines(ranks[rows], count) * scales
+    return terms
 
 
 def covariate_blocks(
@@ -87,7 +92,7 @@ def selection_blocks(
     Those make the estimate doubly robust. Known probabilities' terms are almost free.
     `nonlinear` is the network's weight in the outcome model.
     """
-    terms, chances = sieve(selection.log_odds), selection.propensities
+    terms, chances = selection.terms, selection.propensities
     blocks = [
         Block(np.ones((len(terms), 1)), FREE, by_arm=_EACH_ARM, by_group=groups),
         Block(terms, 30, 0.5, ceiling=_undersmoothed(3, nonlinear)),

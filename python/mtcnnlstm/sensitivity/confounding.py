@@ -115,8 +115,6 @@ def _without(covariates: Covariates, names: Sequence[str]) -> Covariates:
         raise InputError(
             f"`benchmark` names {listing(unknown)}, but the covariates are {listing(known, 20)}."
         )
-    kept = [(item, span) for item, span in covariates.spans() if item.name not in names]
-    if not kept:
+    if not (kept := set(known) - set(names)):
         raise InputError("A `benchmark` must leave at least one covariate in the model.")
-    values = np.hstack([covariates.values[:, span] for _, span in kept])
-    return replace(covariates, columns=tuple(item for item, _ in kept), values=values)
+    return covariates.only(kept)

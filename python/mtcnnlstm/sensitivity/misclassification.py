@@ -20,7 +20,6 @@ from ..core.arrays import Array, own_arm
 from ..core.errors import InputError
 from ..crossfit.state import CrossFit
 from ..effects.options import Measure, Names, as_numbers, measures, tabulated
-from ..effects.positivity import mean_propensity
 from ..inference.estimates import Estimates
 from ..inference.intervals import interval_table
 from ..inference.pooling import pooled
@@ -66,7 +65,7 @@ def misclassification_sensitivity(
     True
     """
     sample, known = fit.sample, fit.sample.propensity is not None
-    recorded = mean_propensity(fit)
+    recorded = fit.mean_propensity
     low, high = np.quantile(recorded[sample.weights > 0], [_TOLERATED, 1 - _TOLERATED])
     grid = list(
         product(

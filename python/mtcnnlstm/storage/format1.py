@@ -36,7 +36,7 @@ _RECORDS: dict[str, tuple[str, dict[str, str], dict[str, Any]]] = {
         {"centre": "mean", "spread": "sd", "population": "mean_curve", "noise": "residual_sd"},
         {},
     ),
-    "Ensemble": ("ensemble", {"stack": "networks"}, {}),
+    "Ensemble": ("ensemble", {"stack": "networks"}, {"effects": None}),
     "Stack": ("networks", {"arms": "arm_codes", "levels": "runs", "losses": "heads"}, {}),
     "Blend": (
         "blend",
@@ -95,6 +95,8 @@ def _fit(old: dict[str, Any]) -> dict[str, Any]:
         ],
         "treatment": rows["treatment"],
         "covariates": rows["covariates"] | {"values": rows["covariates"]["values"][:0]},
+        "anchors": [],
+        "common_support": None,
         "rows": rows,
         "row_labels": old["index"],
         "settings": old["control"],
@@ -108,9 +110,10 @@ def _fit(old: dict[str, Any]) -> dict[str, Any]:
             "monte_carlo_error": np.nan,
         }
     blends = [_alone(offset) for offset in old["offsets"]]
+    ensemble = {"networks": old["stack"], "blends": blends, "effects": None}
     return common | {
         "record": "published fit",
-        "ensembles": [{"record": "ensemble", "networks": old["stack"], "blends": blends}],
+        "ensembles": [{"record": "ensemble", **ensemble}],
         "training_rows": old["training"],
         "circular_design": old["circular"],
     }
@@ -142,7 +145,8 @@ def _calibration(learned: dict[str, Any]) -> dict[str, Any]:
 def _replicate(old: dict[str, Any]) -> dict[str, Any]:
     chances = {key: old["design"][key] for key in ("propensity", "response")}
     kept = {key: old[key] for key in ("folds", "held_out")}
-    return {"record": "replicate", **kept, **chances, "candidates": {"mapping": {}}, "scores": []}
+    absent = {"candidates": {"mapping": {}}, "own_links": [], "scores": []}
+    return {"record": "replicate", **kept, **chances, **absent}
 
 
 def _alone(offset: float) -> dict[str, Any]:

@@ -58,7 +58,7 @@ class Saved:
 
 
 def load(path: str | os.PathLike) -> Any:
-    """Read a fit or a predictor that Python or R saved. See `Fit.save` for an example."""
+    """Read a fit, predictor or rule that Python or R saved. See `Fit.save` for an example."""
     return from_bytes(Path(path).expanduser().read_bytes())
 
 

@@ -14,7 +14,9 @@ import pandas as pd
 
 from ..core.control import Control
 from ..core.errors import InputError
+from ..crossfit.anchoring import Anchor
 from ..crossfit.split import Split
+from ..data.conditions import Condition
 from ..data.covariates import Covariate, Covariates
 from ..data.observed import Counts, Events, Values
 from ..data.trajectory import Trajectory
@@ -22,26 +24,35 @@ from ..features.columns import Columns
 from ..features.copula import EmpiricalCopula
 from ..features.default import DefaultFeatures
 from ..features.history import HistoryFeatures, HistorySmoother
+from ..features.modifiers import ModifierTerms
 from ..features.published import PublishedFeatures
 from ..features.smoother import SplineSmoother
 from ..inference.estimates import Estimates, Support
-from ..learners.ensemble import Blend, Ensemble
+from ..learners.blend import Blend
+from ..learners.effect_model import EffectModel
+from ..learners.ensemble import Effects, Ensemble
 from ..learners.network.heads import Head
 from ..learners.network.stack import Stack
 from ..learners.regression import Candidates, Regression
 from ..learners.tasks import Prediction
 from ..learners.trees import Leaves, Trees
 from ..outcomes import Outcome
-from ..scores.prediction_error import Components, PredictionError, PredictionErrors
+from ..policy.tree import Node
+from ..policy.value import Utility
 from ..scores.table import ScoreTable
+from ..study.common_support import CommonSupport, Preference, Region
 from ..study.sample import Sample
 from ..study.treatment import Treatment
 from .index import index_from, index_parts
 
-_MODEL = "network=model outcomes calibrations treatment covariates features ensembles metadata"
+_MODEL = (
+    "network=model outcomes calibrations treatment covariates features ensembles anchors "
+    "common_support metadata"
+)
 _TRAINED = f"{_MODEL} rows=sample row_labels=index settings=control seed"
 _KINDS = {
-    "predictor": f"{_MODEL} prediction_errors=errors",
+    "predictor": _MODEL,
+    "rule": "treatment labels covariates tree utility budget estimates caveat metadata",
     "fit": f"{_TRAINED} replicates=splits monte_carlo_error",
     "published fit": f"{_TRAINED} training_rows=training circular_design=circular",
 }
@@ -74,7 +85,7 @@ _PARTS: dict[str, tuple[type, str]] = {
         "residual_sd=noise components",
     ),
     # The models.
-    "ensemble": (Ensemble, "networks=stack blends"),
+    "ensemble": (Ensemble, "networks=stack blends effects"),
     "networks": (Stack, "architecture heads shifts scales arm_codes=arms runs weights"),
     "head": (Head, "is_count extra_zero"),
     "blend": (
@@ -85,9 +96,18 @@ _PARTS: dict[str, tuple[type, str]] = {
     "trees": (Trees, "base effect whole_effect scale"),
     "leaves": (Leaves, "columns lower upper values"),
     "glm": (Regression, "intercepts slopes interactions arm_codes=arms link_range=limits"),
-    "prediction errors": (PredictionErrors, "columns df by_outcome"),
-    "prediction error": (PredictionError, "components coefficients shrinkage allowance"),
-    "principal components": (Components, "means=centre sds=spread axes"),
+    "effects": (Effects, "terms propensity models"),
+    "modifier terms": (ModifierTerms, "linear scales curved splines=ramps"),
+    "effect model": (EffectModel, "averages coefficients weights centres"),
+    "anchor": (Anchor, "average average_variance df shift step variance spread largest"),
+    # Where they have evidence.
+    "common support": (CommonSupport, "ranges complete regions preference"),
+    "region": (Region, "condition holds arm rows"),
+    "preference": (Preference, "columns coefficients trees limits"),
+    "condition": (Condition, "covariate cut levels missing sole"),
+    # Treatment rules.
+    "node": (Node, "share arm condition branches"),
+    "utility": (Utility, "weights cost"),
     "estimates": (Estimates, "value covariance df"),
     # The rows, and what was estimated from them.
     "rows": (
@@ -97,13 +117,13 @@ _PARTS: dict[str, tuple[type, str]] = {
     "values": (Values, "value"),
     "counts": (Counts, "count=value exposure"),
     "events": (Events, "time=value event"),
-    "replicate": (Split, "folds held_out propensity response candidates scores=tables"),
+    "replicate": (Split, "folds held_out propensity response candidates own_links scores=tables"),
     "prediction": (Prediction, "link extra_zero=zero"),
     "candidates": (Candidates, "network_share=share glm=regression networks"),
     "scores": (
         ScoreTable,
         "arm_means=value influence=rows imbalance df effective_rows=size shortfall support "
-        "known_rows=known events",
+        "known_rows=known events floored_rows=floored",
     ),
     "support": (Support, "low high event"),
 }

@@ -6,7 +6,6 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..core.arrays import chunks
 from ..crossfit.folds import assign_folds
 from ..data.observed import Values
 from ..learners.network.plans import Plan, Run, Schedule
@@ -18,7 +17,7 @@ from .problem import MethodResults, Problem, plug_in
 
 # Each is divided by the number of rows.
 DECAYS = (2.0, 8.0, 32.0)
-_STEPS, _BATCH, _LEARNING_RATE, _CHUNK = 400, 128, 0.01, 2048
+_STEPS, _BATCH, _LEARNING_RATE = 400, 128, 0.01
 
 
 def tarnet(problem: Problem) -> MethodResults:
@@ -51,16 +50,10 @@ def tarnet(problem: Problem) -> MethodResults:
 
 def _held_out(stack: Stack, plan: Plan) -> list[list[Prediction]]:
     """Return each task's predictions under each decay."""
-    values, folds, parts = plan.inputs["values"], plan.tasks[0].folds, []
-    for rows in chunks(len(folds), _CHUNK):
-        own = (slice(None), folds[rows], np.arange(len(folds[rows])))
-        outputs = stack.predict({"values": values[rows]})
-        parts.append(
-            [Prediction(link[own], None if zero is None else zero[own]) for link, zero in outputs]
-        )
-    predictions = []
-    for task, pieces in zip(plan.tasks, zip(*parts, strict=True), strict=True):
-        joined = Prediction.merged(np.hstack, pieces)
+    folds, predictions = plan.tasks[0].folds, []
+    own = slice(None), folds, np.arange(len(folds))
+    for task, (link, zero) in zip(plan.tasks, stack.predict(plan.inputs), strict=True):
+        joined = Prediction(link[own], None if zero is None else zero[own])
         if task.likelihood.free_origin:  # Each fold's predictor has an origin of its own.
             for fold in np.unique(folds):
                 members = joined.link[:, folds == fold]

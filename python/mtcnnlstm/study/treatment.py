@@ -35,23 +35,33 @@ class Treatment:
         """What results call the control and the treated arm."""
         return self.value_labels or self.labels
 
+    @property
+    def description(self) -> str:
+        """Which arm is which, in a line."""
+        control, treated = self.arm_names
+        return f"Treatment '{self.name}': treated is '{treated}', control is '{control}'"
+
     def read(self, data: pd.DataFrame) -> Array:
         """Return each row's arm, 0 or 1, in new rows, which may all be in one arm."""
         if self.name not in data.columns:
             raise InputError(
                 f"The data has no column '{self.name}', the treatment. Add it, or choose an `arm`."
             )
-        codes, levels = labels(column(data, self.name))
+        return self.arms_in(column(data, self.name), "Recode it, or choose an `arm`.")
+
+    def arms_in(self, series: pd.Series, remedy: str) -> Array:
+        """Number the arms that a column of this treatment's labels names."""
+        codes, levels = labels(series)
         known, spelled = pd.Index(map(label, self.labels)), pd.Index(levels)
         if {meaning(name) for name in self.labels} == {0, 1}:  # Any spelling of yes and no.
             known, spelled = known.map(meaning), spelled.map(meaning)
         arms = known.get_indexer(spelled)
         if (arms < 0).any():
             raise InputError(
-                f"The treatment '{self.name}' must be one of {listing(self.labels)} in every row, "
-                f"but holds {listing(np.array(levels)[arms < 0])}. Recode it, or choose an `arm`."
+                f"Column '{series.name}' must be one of {listing(self.labels)} in every row, "
+                f"but holds {listing(np.array(levels)[arms < 0])}. {remedy}"
             )
-        refuse_rows(codes < 0, self.name, "is missing", "Fill it in, or choose an `arm`.")
+        refuse_rows(codes < 0, series.name, "is missing", remedy)
         return arms[codes]
 
     @classmethod

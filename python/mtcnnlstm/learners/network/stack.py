@@ -9,11 +9,21 @@ from threading import Event
 
 import numpy as np
 
-from ...core.arrays import Array
+from ...core.arrays import Array, chunks
 from ...core.control import Control, thread_count
 from .architecture import architecture
 from .heads import Head, link, output_tasks, split_outputs
 from .plans import Plan
+
+CHUNK = 2048
+Inputs = dict[str, Array]
+# Each task's link and any extra zero, of shape (runs, folds, rows, 2).
+Outputs = list[tuple[Array, Array | None]]
+
+
+def take(inputs: Inputs, rows: Array | slice) -> Inputs:
+    """Keep some rows."""
+    return {name: values[rows] for name, values in inputs.items()}
 
 
 @dataclass(frozen=True)
@@ -46,25 +56,32 @@ class Stack:
         }
         return replace(self, weights=weights)
 
-    def predict(self, inputs: dict[str, Array]) -> list[tuple[Array, Array | None]]:
-        """Return each task's link and extra zero, of shape (runs, folds, rows, 2)."""
+    def predict(self, inputs: Inputs) -> Outputs:
+        """Run every member, on a chunk of rows at a time."""
+        count = len(next(iter(inputs.values())))
+        both = np.concatenate(
+            [self._forward(take(inputs, c)) for c in chunks(count, CHUNK)], axis=2
+        )
+        softplus = architecture(self.architecture).softplus
+
+        def by_run(values: Array) -> Array:
+            return values.reshape(self.runs, len(values) // self.runs, -1, 2).astype(float)
+
+        parts = zip(
+            split_outputs(self.heads, both, softplus), self.shifts, self.scales, strict=True
+        )
+        return [
+            (shift + scale * by_run(link(main, zero)), None if zero is None else by_run(zero))
+            for (main, zero), shift, scale in parts
+        ]
+
+    def _forward(self, inputs: Inputs) -> Array:
         network, count = architecture(self.architecture), len(next(iter(inputs.values())))
         # Only a penalised network gives each output a treatment of its own.
         tasks = output_tasks(self.heads)
         arms = self.arms[:, tasks, None] if network.penalty else self.arms[:, [0] * count]
         both = network.forward(self.weights, inputs, list(arms.astype(np.float32)), None)
-        outputs = [
-            (link(main, zero), zero)
-            for main, zero in split_outputs(self.heads, np.stack(both, axis=-1), network.softplus)
-        ]
-
-        def by_run(values: Array) -> Array:
-            return values.reshape(self.runs, len(values) // self.runs, -1, 2).astype(float)
-
-        return [
-            (shift + scale * by_run(main), None if zero is None else by_run(zero))
-            for (main, zero), shift, scale in zip(outputs, self.shifts, self.scales, strict=True)
-        ]
+        return np.stack(both, axis=-1)
 
 
 def train_stacks(

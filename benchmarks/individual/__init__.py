@@ -1,0 +1,1 @@
+"""Individual effects under other seeds, and the regret and cost of treatment rules."""

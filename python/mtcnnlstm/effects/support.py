@@ -1,0 +1,61 @@
+"""Whether the study speaks for a row."""
+
+from __future__ import annotations
+
+import numpy as np
+import pandas as pd
+
+from ..core.arrays import Array
+from ..core.errors import OverlapWarning, rows, warn
+from ..crossfit.models import Model
+from ..data.covariates import Covariates
+from ..data.tables import Table
+
+
+def covariate_support(fit: Model, new: Table | None = None) -> pd.DataFrame:
+    """Say whether the study has evidence on the effect for each row, and if not, why.
+
+    A row is unsupported if a covariate passes its range in the study by over a tenth of that range,
+    or is missing as it never was there; or if one arm is absent among people like it. Its predicted
+    effect is then an extrapolation. Support is no guarantee against confounding.
+
+    Parameters
+    ----------
+    new
+        Rows with the fit's covariates. By default, the fit's own.
+
+    Returns
+    -------
+    `supported`, and for the other rows the first `reason` and the `covariate` that it concerns.
+    That is empty where only a combination of covariates rules out an arm.
+
+    Examples
+    --------
+    >>> table = fit.covariate_support(study.data.head(2).assign(x1=[0, 40]))
+    >>> table["supported"].tolist(), table["covariate"].tolist()
+    ([True, False], ['', 'x1'])
+    """
+    covariates, index = fit.rows_to_score(new)
+    names, reasons = _first_faults(fit, covariates)
+    return pd.DataFrame({"supported": reasons == "", "covariate": names, "reason": reasons}, index)
+
+
+def warn_of_unsupported(fit: Model, covariates: Covariates, arms: Array | None = None) -> None:
+    """Count the unsupported rows in one warning. With `arms`, each row needs only its own."""
+    _, reasons = _first_faults(fit, covariates, arms)
+    if len(counts := pd.Series(reasons[reasons != ""]).value_counts()):
+        warn(
+            f"The study does not speak for {rows(int(counts.sum()))} of {len(reasons):,}, whose "
+            f"predictions are extrapolated. In {rows(int(counts.iloc[0]))}, {counts.index[0]}. "
+            "covariate_support() gives each row's reason.",
+            OverlapWarning,
+        )
+
+
+def _first_faults(fit: Model, covariates: Covariates, arms: Array | None = None) -> Array:
+    first = np.full((2, len(covariates)), "", object)
+    faults = fit.common_support.faults(covariates) if fit.common_support else ()
+    for inside, name, absent, reason in reversed(list(faults)):
+        needed = True if arms is None or absent is None else arms == absent
+        first[:, inside & needed] = [[name], [reason]]
+    return first

@@ -1,0 +1,66 @@
+"""The terms through which a regression lets the covariates modify an effect."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..core.arrays import Array
+from .basis import Basis, cosines
+from .default import RAMP_SCALE
+
+_MOST_PAIRED, _COSINES, _BOUND = 12, 2, 4
+# The prior odds of a line, a curve, a step and a product, each shared among its kind.
+_ODDS = (1.0, 0.5, 0.3, 0.3)
+
+
+@dataclass(frozen=True)
+class ModifierTerms:
+    """A constant, and then lines, curves, soft steps and products of the default model's inputs.
+
+    Attributes
+    ----------
+    linear, scales
+        The inputs that enter as lines, and their multipliers. The first twelve form products.
+    curved
+        The number of those that also have curves, and a step at each of their `ramps`.
+    """
+
+    linear: Array
+    scales: Array
+    curved: int
+    ramps: int
+
+    @classmethod
+    def of(cls, basis: Basis, ramps: int) -> ModifierTerms:
+        """Take the basis's modifiers, with the main numeric ones first."""
+        curved = basis.curved[np.isin(basis.curved, basis.modifiers)]
+        linear = np.append(curved, np.setdiff1d(basis.modifiers, curved))
+        return cls(linear, basis.scales[linear], len(curved) if ramps else 0, max(ramps, 1))
+
+    def matrix(self, inputs: dict[str, Array]) -> Array:
+        """Return the terms of some rows."""
+        lines = inputs["linear"][:, self.linear] * self.scales
+        steps = inputs["ramps"][:, :, self.linear[: self.curved]].astype(float) / RAMP_SCALE
+        rises = np.diff(cosines(np.linspace(0, 1, self.ramps + 1), _COSINES), axis=0)
+        curves = (rises / np.arange(1, _COSINES + 1)).T @ steps
+        first, second = (lines[:, each].clip(-_BOUND, _BOUND) for each in self._pairs)
+        flat = (each.reshape(len(lines), -1) for each in (curves, 2 * steps))
+        return np.hstack([np.ones((len(lines), 1)), lines, *flat, first * second])
+
+    def groups(self) -> tuple[Array, Array]:
+        """Group the terms after the constant for `single_effects`. A curve includes its line."""
+        lines, curved = len(self.linear), np.arange(self.curved)
+        counts = np.array([lines, self.curved, self.curved * self.ramps, len(self._pairs[0])])
+        first_step = lines + _COSINES * self.curved
+        size = first_step + counts[2:].sum()
+        groups = np.full((counts.sum(), 1 + _COSINES), size)
+        groups[:, 0] = np.concatenate([np.arange(lines), curved, np.arange(first_step, size)])
+        groups[lines + curved, 1:] = lines + curved[:, None] + self.curved * np.arange(_COSINES)
+        prior = np.repeat(_ODDS / np.maximum([lines, lines, *counts[2:]], 1), counts)
+        return groups, prior / (prior.sum() or 1)
+
+    @property
+    def _pairs(self) -> tuple[Array, ...]:
+        return np.triu_indices(min(len(self.linear), _MOST_PAIRED), 1)

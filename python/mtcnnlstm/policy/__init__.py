@@ -1,0 +1,1 @@
+"""Treatment rules: finding one, and measuring its value."""

@@ -1,0 +1,95 @@
+"""Choose a rule on predicted effects, and again without each fold, so that it can be judged."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from numbers import Real
+from typing import Any
+
+import numpy as np
+
+from ..core.arrays import Array
+from ..core.errors import InputError, checked_count, listing
+from ..crossfit.state import CrossFit
+from ..data.covariates import Covariates
+from ..effects.folds import fold_effects
+from ..effects.options import Names, as_names
+from .bins import binned
+from .search import Search
+from .tree import Node
+from .value import Utility
+
+_MOST_DEPTH = 4
+# A leaf holds this share of the study and this many rows.
+_LEAST_LEAF, _FEWEST_IN_LEAF = 0.02, 10
+# A split must add this share of the mean absolute predicted gain.
+_LEAST_GAIN = 0.005
+
+
+@dataclass(frozen=True)
+class Learned:
+    """A tree, and each row's arm under it and, in each replicate, under its fold's own tree."""
+
+    tree: Node
+    arms: Array
+    held_out: list[Array]
+
+
+def learn_rules(
+    fit: CrossFit, utility: Utility, budgets: Sequence[Any], depth: int, covariates: Names
+) -> list[Learned]:
+    """Learn a rule for each budget, which may be None."""
+    if checked_count("depth", depth) > _MOST_DEPTH:
+        raise InputError(f"`depth` must be at most {_MOST_DEPTH}, not {depth}.")
+    shares = [_checked_budget(each) for each in budgets]
+    usable, effects = _usable(fit.sample.covariates, covariates), fold_effects(fit)
+    worth = np.array([utility.weights.get(name, 0) for name in fit.names])
+    searched, weights = usable.take(effects.rows), fit.sample.weights[effects.rows]
+
+    def trees(predicted: Array) -> list[Node]:
+        return _trees(searched, worth @ predicted - utility.cost, weights, depth, shares)
+
+    def arms(tree: Node, rows: Array | slice) -> Array:
+        # Only a value that was missing in none of the searched rows can leave a row undecided.
+        return np.nan_to_num(tree.arms(usable.take(rows))).astype(int)
+
+    held_out = np.empty((len(shares), len(fit.splits), len(usable)), np.int8)
+    for number, (split, by_fold) in enumerate(zip(fit.splits, effects.by_fold, strict=True)):
+        for fold, predicted in enumerate(by_fold):
+            own = split.folds == fold
+            held_out[:, number, own] = [arms(tree, own) for tree in trees(predicted)]
+    pairs = zip(trees(effects.overall), held_out, strict=True)
+    return [Learned(tree, arms(tree, slice(None)), list(each)) for tree, each in pairs]
+
+
+def _trees(
+    covariates: Covariates, gains: Array, weights: Array, depth: int, budgets: Sequence[float]
+) -> list[Node]:
+    shares = weights / weights.sum()
+    columns = binned(covariates, gains * shares, shares)
+    codes = np.array([each.codes for each in columns], int).reshape(-1, len(shares)).T
+    least = max(_LEAST_LEAF, _FEWEST_IN_LEAF / len(shares))
+    search = Search(codes, gains * shares, shares, least, _LEAST_GAIN * shares @ np.abs(gains))
+    return [Node.of(search.best(depth, budget), columns, shares) for budget in budgets]
+
+
+def _checked_budget(budget: Any) -> float:
+    if budget is None:
+        return 1.0
+    if isinstance(budget, bool) or not isinstance(budget, Real) or not 0 <= float(budget) <= 1:
+        raise InputError(
+            f"A budget is the greatest share to treat, from 0 to 1, such as 0.3, not {budget!r}."
+        )
+    return float(budget)
+
+
+def _usable(covariates: Covariates, names: Names) -> Covariates:
+    static = [item.name for item in covariates.columns if not item.trajectory]
+    wanted = as_names("covariates", names) or static
+    if unknown := [name for name in wanted if name not in static]:
+        raise InputError(
+            f"A rule cannot use {listing(unknown)}. It can use the fit's covariates other than "
+            f"histories: {listing(static, 20) or 'it has none'}."
+        )
+    return covariates.only(wanted)

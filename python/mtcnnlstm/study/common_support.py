@@ -1,0 +1,189 @@
+"""Where a study has evidence: the covariates' ranges, and the regions that lack an arm."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import logit
+
+from ..core.arrays import Array, chunks, some_rows
+from ..data.conditions import Condition
+from ..data.covariates import Covariate, Covariates
+from ..features.columns import Columns
+from ..learners.trees import Leaves
+from .sample import Sample
+from .treatment import ARMS
+
+# A row has almost no chance of an arm if its preference score is this near 0 or 1.
+MARGIN = 0.05
+# An arm is absent from a region that would have held this many of its rows by chance.
+_EXPECTED = 10
+# New rows often pass the extremes of a sample by a little: this share of its range.
+_TOLERANCE = 0.1
+_FEWEST_NEIGHBOURS, _MOST_ROWS, _TREES, _CHUNK = 5, 20_000, 60, 8192
+
+
+def preference_log_odds(sample: Sample, propensity: Array) -> Array:
+    """Return the log odds of treatment that each row would have if the arms were of one size."""
+    overall = np.average(sample.treated, weights=sample.weights)
+    return logit(np.clip(propensity, 1e-6, 1 - 1e-6)) - logit(overall)
+
+
+@dataclass(frozen=True)
+class Region:
+    """The rows for which a `condition` `holds`, or fails: so many, with none in this `arm`."""
+
+    condition: Condition
+    holds: bool
+    arm: int
+    rows: int
+
+    def holds_for(self, covariates: Covariates) -> Array:
+        """Mark the rows that are in it."""
+        return self.condition.met(covariates) == self.holds
+
+    @property
+    def text(self) -> str:
+        """Describe it, to follow "where"."""
+        return f"'{self.condition.covariate.name}' {self.condition.predicate(self.holds)}"
+
+
+@dataclass(frozen=True)
+class Preference:
+    """A small copy of the propensity's model, and the `limits` beyond which an arm is absent."""
+
+    columns: Columns
+    coefficients: Array
+    trees: Leaves
+    limits: Array
+
+    @classmethod
+    def learn(cls, sample: Sample, log_odds: Array) -> Preference | None:
+        """Fit a line and trees to the `log_odds`, unless both arms are seen at all of them."""
+        if np.isinf(_limits(log_odds, sample.treated)).all():
+            return None
+        columns, rows = Columns.learn(sample.covariates), some_rows(len(sample), _MOST_ROWS)
+        values = columns.transform(sample.covariates.take(rows))
+        centre, scale = values.mean(axis=0), values.std(axis=0) + 1e-300
+        standard, log_odds = (values - centre) / scale, log_odds[rows]
+        gram = standard.T @ standard + np.eye(len(columns))
+        slopes = np.linalg.solve(gram, log_odds @ standard) / scale
+        line = np.append(log_odds.mean() - centre @ slopes, slopes)
+        left = log_odds - line[0] - values @ slopes
+        trees = Leaves.grow(values, left, np.ones(len(rows)), 0.5, _TREES, 0.001 * len(rows))
+        copied = cls(columns, line, trees, np.empty(0)).log_odds(sample.covariates)
+        return cls(columns, line, trees, _limits(copied, sample.treated))
+
+    def log_odds(self, covariates: Covariates) -> Array:
+        """Predict each row's."""
+        parts = (
+            self.columns.transform(covariates.take(c)) for c in chunks(len(covariates), _CHUNK)
+        )
+        slopes = self.coefficients[1:]
+        both = [values @ slopes + self.trees.predict(values) for values in parts]
+        return self.coefficients[0] + np.concatenate(both)
+
+
+def _limits(log_odds: Array, treated: Array) -> Array:
+    """Return how far each arm reaches into the other's side, control first, or else infinity."""
+    limits = np.full(len(ARMS), np.inf)
+    for arm, sign in enumerate((1, -1)):
+        own = np.sort(sign * log_odds[treated == arm])
+        limit = max(own[-_FEWEST_NEIGHBOURS], logit(1 - MARGIN))
+        if np.sum(sign * log_odds > limit) * np.mean(treated == arm) >= 2 * _EXPECTED:
+            limits[arm] = limit
+    return limits
+
+
+@dataclass(frozen=True)
+class CommonSupport:
+    """What says whether a study speaks for a row.
+
+    Attributes
+    ----------
+    ranges : (covariates, 2)
+        The least and the greatest value of each.
+    complete : (covariates,)
+        Whether it was never missing.
+    """
+
+    ranges: Array
+    complete: Array
+    regions: tuple[Region, ...]
+    preference: Preference | None
+
+    @classmethod
+    def learn(cls, sample: Sample, propensity: Array) -> CommonSupport:
+        """Learn it from the rows that have weight."""
+        log_odds = preference_log_odds(sample, propensity)[sample.weights > 0]
+        sample = sample if sample.weights.all() else sample.take(np.flatnonzero(sample.weights))
+        covariates = sample.covariates
+        values = [covariates.values[:, span] for _, span in covariates.spans()]
+        ranges = [[np.fmin.reduce(each, None), np.fmax.reduce(each, None)] for each in values]
+        regions = (
+            Region(condition, holds, arm, count)
+            for item, own in zip(covariates.columns, values, strict=True)
+            for arm, in_arm in enumerate(np.eye(len(ARMS), dtype=bool)[:, sample.treated])
+            if not item.trajectory
+            for condition, holds, count in _without(item, own[:, 0], in_arm)
+            if count * in_arm.mean() >= _EXPECTED
+        )
+        return cls(
+            np.reshape(ranges, (-1, 2)),
+            np.array([not np.isnan(each).all(axis=1).any() for each in values], bool),
+            tuple(sorted(regions, key=lambda region: -region.rows)),
+            Preference.learn(sample, log_odds),
+        )
+
+    def log_odds(self, covariates: Covariates) -> Array:
+        """Return each row's preference score as log odds: 0 if no arm is scarce anywhere."""
+        model = self.preference
+        log_odds = model.log_odds(covariates) if model else np.zeros(len(covariates))
+        for region in self.regions:
+            log_odds[region.holds_for(covariates)] = -np.inf if region.arm else np.inf
+        return log_odds
+
+    def faults(self, covariates: Covariates) -> Iterator[tuple[Array, str, int | None, str]]:
+        """Yield masks of unsupported rows, each with its covariate, its absent arm and a reason."""
+        for j, (item, span) in enumerate(covariates.spans()):
+            values, (low, high) = covariates.values[:, span], self.ranges[j]
+            if item.kind != "category" and not np.isnan(low):
+                slack = _TOLERANCE * (high - low)
+                outside = ((values < low - slack) | (values > high + slack)).any(axis=1)
+                limits = f"{item.shown(low, 6)} to {item.shown(high, 6)}"
+                yield outside, item.name, None, f"'{item.name}' is outside its range, {limits}"
+            if self.complete[j]:
+                reason = f"'{item.name}' is missing, as it never was in the study"
+                yield np.isnan(values).all(axis=1), item.name, None, reason
+        for region in self.regions:
+            reason = f"the {ARMS[region.arm]} arm has nobody where {region.text}"
+            yield region.holds_for(covariates), region.condition.covariate.name, region.arm, reason
+        if self.preference is not None:
+            log_odds = self.preference.log_odds(covariates)
+            for arm, sign in enumerate((1, -1)):
+                reason = f"the {ARMS[arm]} arm has almost nobody with such covariates"
+                yield sign * log_odds > self.preference.limits[arm], "", arm, reason
+
+
+def _without(
+    item: Covariate, values: Array, in_arm: Array
+) -> Iterator[tuple[Condition, bool, int]]:
+    """Yield conditions, whether they hold where an arm has no row, and the number of rows there."""
+    gaps = np.isnan(values)
+    seen = values[in_arm & ~gaps]
+    if not gaps[in_arm].any():
+        yield Condition(item, missing=True), True, int(gaps.sum())
+    if item.kind == "category":
+        # Each level by itself, or chance would find a set of small ones.
+        counts = np.bincount(values[~gaps].astype(int))
+        for level in np.setdiff1d(np.flatnonzero(counts), seen):
+            yield Condition(item, levels=(int(level),)), True, int(counts[level])
+        return
+    if len(below := values[values < seen.min(initial=np.inf)]):
+        sole = None if np.ptp(below) else below[0]
+        yield Condition(item, below.max(), sole=(sole, None)), True, len(below)
+    if len(seen) and len(above := values[values > seen.max()]):
+        sole = None if np.ptp(above) else above[0]
+        yield Condition(item, seen.max(), sole=(None, sole)), False, len(above)
