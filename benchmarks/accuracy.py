@@ -31,7 +31,7 @@ def measure(cell: Cell) -> list[Row]:
         {
             "outcome": name,
             "root_pehe": root_pehe(part["estimate"], truth[name]),
-            **interval_measures(*part[["conf_low", "conf_high"]].to_numpy().T, truth[name]),
+            **interval_measures(part["conf_low"], part["conf_high"], truth[name]),
             "checksum": draw.checksum,
         }
         for name, part in table.groupby("outcome", sort=False)

@@ -11,7 +11,8 @@ def rmse(errors: ArrayLike) -> float:
 
 def interval_measures(low: ArrayLike, high: ArrayLike, truth: ArrayLike) -> dict[str, float]:
     """Judge 95% intervals. The score is the width plus 40 times any miss (Gneiting and Raftery)."""
-    below, above = np.subtract(low, truth), np.subtract(truth, high)
+    truth = np.asarray(truth)
+    below, above = np.asarray(low) - truth, truth - np.asarray(high)
     width, miss = -(below + above), np.maximum(np.maximum(below, above), 0)
     return {
         "cate_coverage": float(np.mean(miss == 0)),

@@ -55,7 +55,7 @@ def summarise(draw: Draw, result: dict[str, Any]) -> list[Row]:
             margin = ndtri(0.975) * np.sqrt(outcome["cate_variance"])
             row |= interval_measures(cate - margin, cate + margin, truth)
         elif "cate_limits" in outcome:
-            row |= interval_measures(*outcome["cate_limits"], truth)
+            row |= interval_measures(outcome["cate_limits"][0], outcome["cate_limits"][1], truth)
         rows.append(row)
     return rows
 

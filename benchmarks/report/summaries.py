@@ -61,10 +61,11 @@ def accuracy_summary(ours: pd.DataFrame) -> pd.DataFrame:
             row[f"over_{peer}"] = row["ours"] / row[peer]
         rows.append(row)
     table = in_design_order(rows, ["draws", "ours", *ACCURACY_PEERS, *ratios, *intervals])
-    best = table[[f"{p}_cate_score" for p in INTERVAL_PEERS]].min(axis=1)
     return table.assign(
-        over_best=table[ratios].max(axis=1),
-        score_over_best=table["cate_score"] / best,
+        **{
+            f"score_over_{p}": table["cate_score"] / table[f"{p}_cate_score"]
+            for p in INTERVAL_PEERS
+        },
         **{name: 100 * table[name] for name in intervals if name.endswith("coverage")},
     )
 

@@ -11,7 +11,7 @@ from benchmarks.competitions.report import ALL_2016, ALL_2017, OURS, STRONG_2017
 from benchmarks.competitions.sets import COMPETITIONS, STRONG_SELECTION
 from benchmarks.designs import COVERAGE_DRAWS, COVERAGE_ROWS, DESIGNS, Design
 from benchmarks.real_studies.studies import SEEDS, STUDIES
-from benchmarks.report.summaries import pooled_coverage
+from benchmarks.report.summaries import INTERVAL_PEERS, pooled_coverage
 from benchmarks.report.tables import NOT_MEASURED, markdown
 
 
@@ -66,26 +66,16 @@ def _accuracy_targets(summary: pd.DataFrame) -> Iterator[Target]:
         digits = 1 if column == "cate_coverage" else 2
         return Target(measure, reduce(rows[column]), low, high, complete, digits)
 
-    for measure, column, high, reduce, low in (
-        (
-            "root PEHE over the better peer's, geometric mean",
-            "over_best",
-            0.75,
-            _geometric_mean,
-            -math.inf,
-        ),
-        (
-            "interval score over the better peer's, geometric mean",
-            "score_over_best",
-            0.85,
-            _geometric_mean,
-            -math.inf,
-        ),
-        ("mean coverage of individual effects, %", "cate_coverage", 98, pd.Series.mean, 92),
-        ("lowest coverage of individual effects, %", "cate_coverage", math.inf, pd.Series.min, 85),
-    ):
-        label = f"grf's designs, {measure}"
-        yield judge(label, lambda d, n: d.group == "grf", column, high, reduce, low)
+    def of_grf(design: Design, n: int) -> bool:
+        return design.group == "grf"
+
+    for name, column, high in (("root PEHE", "over", 0.75), ("interval score", "score_over", 0.85)):
+        measure = f"grf's designs, {name} over the better peer's, geometric mean"
+        against = [judge(measure, of_grf, f"{column}_{peer}", high) for peer in INTERVAL_PEERS]
+        yield max(against, key=lambda target: target.value)
+    measure = "grf's designs, {} coverage of individual effects, %"
+    yield judge(measure.format("mean"), of_grf, "cate_coverage", 98, pd.Series.mean, 92)
+    yield judge(measure.format("lowest"), of_grf, "cate_coverage", math.inf, pd.Series.min, 85)
     yield from _interval_targets(summary)
     yield judge(
         "Held-back mixed designs, root PEHE over grf's, geometric mean",

@@ -51,9 +51,12 @@ class Anchor:
 
     @classmethod
     def learn(
-        cls, replicates: Sequence[Replicate], k: int, own: Prediction, binding: bool
+        cls, replicates: Sequence[Replicate], k: int, own: Prediction, missed: Sequence[float]
     ) -> Anchor:
-        """Learn it from the rows' `own` predictions, which it will move only if it is `binding`."""
+        """Learn it from the rows' `own` predictions, and what each effect model has `missed`.
+
+        Without effect models, as for a published network, it will move no prediction.
+        """
         first, sample = replicates[0], replicates[0].sample
         tables = [each.table(k, target="overlap", sample=True) for each in replicates]
         pool = pooled([each.differences(sample).estimates(sample.clusters) for each in tables])
@@ -73,13 +76,14 @@ class Anchor:
 
         start = gap(0)
         slope, steps = start - gap(1) or np.inf, 0.0
-        if binding:  # Two of Newton's steps.
+        if missed:  # Two of Newton's steps.
             longest = np.inf if outcome.likelihood.identity_link else _LONGEST_SHIFT / _STEP
             steps = np.clip(start / slope, -longest, longest)
             steps = np.clip(steps + gap(steps) / slope, -longest, longest)
         shared = _shared(variance / slope**2, spread(own.link / unit), len(first.basis().modifiers))
+        shared += 0.5 * sum(missed) / len(replicates) / unit**2
         span = tables[0].support.high - tables[0].support.low
-        moves = steps * step, step, shared, spread(means[-1]) if binding else None
+        moves = steps * step, step, shared, spread(means[-1]) if missed else None
         return cls(average, variance, float(pool.df[0]), *moves, span)
 
     def applied(self, outcome: Outcome, prediction: Prediction, log_odds: Array) -> Prediction:
@@ -130,5 +134,5 @@ def _shared(average: float, spread: float, modifiers: int) -> float:
     a `spread`, shrinkage leaves out some more, up to a share of what least squares would get wrong.
     """
     unshrunk = modifiers * average
-    left_out = 0.3 * spread * unshrunk / (4 * spread + unshrunk + 1e-300)
-    return float(average * (1.2 + 0.5 * modifiers**0.5) + left_out)
+    left_out = 0.6 * spread * unshrunk / (4 * spread + unshrunk + 1e-300)
+    return float(average * (1.2 + 0.35 * modifiers**0.5) + left_out)

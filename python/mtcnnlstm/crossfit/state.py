@@ -111,12 +111,12 @@ class CrossFit(Trained):
         """Work out the default effects and what follows from them, to be kept with the fit."""
         replicates = [Replicate(self.sample, self.outcomes, lambda: basis, s) for s in self.splits]
         own = replace(self, anchors=()).training_predictions()
-        # A published network predicts alone, and a fit of format 1 as it always did.
-        binding = self.model == "default" and bool(self.splits[0].own_links)
+        effects = [each.effects for each in self.ensembles if each and each.effects]
 
         def estimate(k: int) -> tuple[list[ScoreTable], float, Anchor]:
             tables, error = [each.table(k) for each in replicates], monte_carlo_error(replicates, k)
-            return tables, error, Anchor.learn(replicates, k, own[k], binding)
+            missed = [each.models[k].unexplained for each in effects]
+            return tables, error, Anchor.learn(replicates, k, own[k], missed)
 
         with ThreadPoolExecutor(thread_count(self.control)) as pool:
             tables, errors, anchors = zip(*pool.map(estimate, range(len(own))), strict=True)

@@ -16,7 +16,7 @@ from ..learners.network.stack import CHUNK
 from ..learners.tasks import Prediction
 
 # Of the jackknife's variance. Part of the folds' spread is noise that their mean does not have.
-_JACKKNIFE = 0.85
+_JACKKNIFE = 0.9
 
 
 def cate_interval(fit: Model, new: Table | None = None, *, level: float = 0.95) -> pd.DataFrame:

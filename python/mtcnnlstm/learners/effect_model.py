@@ -47,12 +47,15 @@ class EffectModel:
         Of the departures that the folds' networks and trees predict.
     centres : (folds, candidates)
         The mean of those predictions.
+    unexplained
+        The variance of the effect that held-out predictions miss along the covariates' lines.
     """
 
     averages: Array
     coefficients: Array
     weights: Array
     centres: Array
+    unexplained: float
 
     @classmethod
     def learn(
@@ -84,7 +87,9 @@ class EffectModel:
         own = np.einsum(
             "ij,ij->i", centred[:, 1:] @ covariance, totals(scores, task.clusters)[units, 1:]
         )
-        model = cls(averages, coefficients * weights[:, [1]], weights[:, 2:], centres)
+        left = weighted - precision * (averages[-1] + weights[-1] @ held_out)
+        missed = _excess(centred[:, 1 : 1 + len(terms.linear)], precision, left)
+        model = cls(averages, coefficients * weights[:, [1]], weights[:, 2:], centres, missed)
         return model, weights[-1, 1] * own
 
     def effect(self, model: int, fold: int, candidates: Array, design: Array) -> Array:
@@ -100,7 +105,8 @@ def _pseudo_outcomes(task: Task, link: Array, propensity: Array) -> tuple[Array,
     parts = np.zeros((2, len(known)))
     parts[:, known] = seen.newton(own)
     if task.likelihood.dispersed:
-        parts[:, known] /= _relative_variances(seen, own, *parts[:, known])
+        expected = link[:, 0] + propensity * np.diff(link)[:, 0]
+        parts[:, known] /= _relative_variances(seen, expected[known], *parts[:, known])
     score, precision = parts[0] * centred, parts[1] * centred**2
     # Weights and clusters make the scores vary more than the likelihood says.
     inflation = max(np.sum(totals(score, task.clusters) ** 2) / precision.sum(), 1)
@@ -108,11 +114,14 @@ def _pseudo_outcomes(task: Task, link: Array, propensity: Array) -> tuple[Array,
 
 
 def _relative_variances(task: Task, link: Array, gradient: Array, hessian: Array) -> Array:
-    """Let the noise vary with the arm and the fitted value, as that of costs does."""
+    """Let the noise vary with the link, as that of costs does.
+
+    It must not vary with the arm, or the weighted loss would no longer be orthogonal.
+    """
     squares = gradient**2 / (hessian * task.weights + 1e-300) + 1e-12
     squares /= np.average(squares, weights=task.weights)
     rank, ones = 2 * mid_ranks(link) - 1, np.ones(len(link))
-    design = np.column_stack([ones, rank, rank**2 - 1 / 3, task.treated - task.treated.mean()])
+    design = np.column_stack([ones, rank, rank**2 - 1 / 3])
     ridge = _VARIANCE_PRIOR_ROWS * max(squares.var(), 2)
     return np.exp(
         design @ glm(CountLikelihood(), Counts(squares, ones), design, task.weights, ridge)
@@ -133,6 +142,14 @@ def _regressions(
         mean, covariance = single_effects(*centred, total, *groups)
         slopes.append(mean)
     return np.column_stack([-(slopes @ whole[0, 1:]) / whole[0, 0], slopes]), covariance
+
+
+def _excess(columns: Array, precision: Array, scores: Array) -> float:
+    """Return a score test's chi-square less its degrees of freedom, over the total precision."""
+    sizes, axes = np.linalg.eigh((columns.T * precision) @ columns)
+    kept = sizes > 1e-3 * precision.sum()
+    squares = (scores @ columns @ axes[:, kept]) ** 2 / sizes[kept]
+    return max(float(np.sum(squares - 1) / precision.sum()), 0)
 
 
 def _weights(held_out: Array, precision: Array, weighted: Array, trains: Array) -> Array:

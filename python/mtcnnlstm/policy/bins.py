@@ -36,7 +36,11 @@ def binned(covariates: Covariates, rewards: Array, shares: Array) -> list[Binned
     strength = np.sqrt([each.sum() for each in squares]) + 1e-300
     kept = np.sort(np.argsort(-strength, kind="stable")[:_MOST_COLUMNS])
     bins = np.minimum(_FEWEST_BINS + _FURTHER_BINS * strength / strength[kept].sum(), _MOST_BINS)
-    return [each for j in kept for each in _orderings(*columns[j], rewards, shares, int(bins[j]))]
+    return [
+        each
+        for j in kept
+        for each in _orderings(columns[j][0], columns[j][1], rewards, shares, int(bins[j]))
+    ]
 
 
 def _orderings(

@@ -98,7 +98,7 @@ _PARTS: dict[str, tuple[type, str]] = {
     "glm": (Regression, "intercepts slopes interactions arm_codes=arms link_range=limits"),
     "effects": (Effects, "terms propensity models"),
     "modifier terms": (ModifierTerms, "linear scales curved splines=ramps"),
-    "effect model": (EffectModel, "averages coefficients weights centres"),
+    "effect model": (EffectModel, "averages coefficients weights centres unexplained"),
     "anchor": (Anchor, "average average_variance df shift step variance spread largest"),
     # Where they have evidence.
     "common support": (CommonSupport, "ranges complete regions preference"),
