@@ -134,5 +134,5 @@ def _shared(average: float, spread: float, modifiers: int) -> float:
     a `spread`, shrinkage leaves out some more, up to a share of what least squares would get wrong.
     """
     unshrunk = modifiers * average
-    left_out = 0.6 * spread * unshrunk / (4 * spread + unshrunk + 1e-300)
-    return float(average * (1.2 + 0.35 * modifiers**0.5) + left_out)
+    left_out = 0.9 * spread * unshrunk / (4 * spread + unshrunk + 1e-300)
+    return float(average * (1.15 + 0.35 * modifiers**0.5) + left_out)

@@ -24,11 +24,9 @@ from .likelihoods import CountLikelihood
 from .tasks import Task
 
 # The prior odds of using each candidate: a constant, the sparse regression, the network, the
-# network with trees, and trees alone. So a step needs far more evidence than a smooth effect.
-_ODDS = (0.7, 1.0, 0.6, 0.05, 0.04)
+# network with trees, and trees alone. So a step needs more evidence than a smooth effect.
+_ODDS = (0.5, 1.0, 1.0, 0.12, 0.12)
 _WEIGHT_STEPS = 8
-# Folds train on each other, so their held-out likelihood overstates the evidence.
-_TEMPERING = 0.85
 _VARIANCE_PRIOR_ROWS = 5
 
 
@@ -162,7 +160,7 @@ def _weights(held_out: Array, precision: Array, weighted: Array, trains: Array) 
         squares = np.einsum("gi,gi->g", grid @ ((values * weights) @ values.T), grid)
         gains.append(grid @ (values @ weighted[own]) - squares / 2)
     without = np.sum(gains, axis=0) - np.pad(gains, [(0, 1), (0, 0)])
-    return softmax(_TEMPERING * without + log_prior, axis=1) @ grid
+    return softmax(without + log_prior, axis=1) @ grid
 
 
 @cache

@@ -11,7 +11,7 @@ import numpy as np
 
 from ..core.arrays import Array
 
-_EFFECTS, _ROUNDS, _ABSENT = 6, 4, 0.8
+_EFFECTS, _ROUNDS, _ABSENT = 6, 4, 0.7
 # Prior variances, in squared standard errors of an intercept, and their probabilities.
 _SCALES = 2 * 4.0 ** np.arange(9)
 _SCALE_PRIOR = 0.85 ** np.arange(9) / np.sum(0.85 ** np.arange(9))
