@@ -17,9 +17,12 @@ autoplot.mtcnnlstm_rule <- function(object, ...) {
     ggplot2::geom_label(
       ggplot2::aes((.data$parent.x + 2 * .data$x) / 3, .data$y + 0.5, label = .data$branch),
       branches,
-      size = 3.2
+      size = 3.2, fill = "white"
     ) +
-    ggplot2::geom_label(ggplot2::aes(label = .data$label, colour = I(.data$colour))) +
+    ggplot2::geom_label(
+      ggplot2::aes(label = .data$label, colour = I(.data$colour)),
+      fill = "white"
+    ) +
     ggplot2::expand_limits(x = range(nodes$x) + c(-0.5, 0.5), y = range(nodes$y) + c(-0.3, 0.2)) +
     arms_caption(nodes) +
     ggplot2::theme_void()
@@ -36,9 +39,7 @@ autoplot.mtcnnlstm_budget <- function(object, ...) {
     ggplot2::geom_line(colour = accent_colour) +
     ggplot2::geom_line(ggplot2::aes(y = .data$at.random), linetype = "dotted") +
     zero_line() +
-    ggplot2::labs(
-      x = "Budget: the greatest share treated", y = "Gain in mean utility over treating nobody"
-    ) +
+    ggplot2::labs(x = "Budget: the greatest share treated", y = "Gain over treating nobody") +
     arms_caption(object, "Dotted: treating as many, at random") +
     ggplot2::theme_minimal()
 }

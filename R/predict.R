@@ -39,7 +39,7 @@
 cate <- function(fit, newdata = NULL, ..., scale = "response") {
   check_no_dots(...)
   effects <- call_fit(fit, "cate", new_frame(fit, newdata), scale = scale, .keep = TRUE)
-  with_arms(with_row_names(effects, newdata), call_core("arms", fit))
+  with_row_names(effects, newdata)
 }
 
 #' @rdname cate

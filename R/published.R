@@ -75,10 +75,11 @@ print.mtcnnlstm_published <- function(x, ...) {
 autoplot.mtcnnlstm_published <- function(object, newdata = NULL, scale = "response", ...) {
   check_no_dots(...)
   effects <- cate(object, newdata, scale = scale)
+  arms <- call_core("arms", object)
   ggplot2::ggplot(utils::stack(effects), ggplot2::aes(.data$values)) +
     ggplot2::geom_histogram(bins = 40, fill = accent_colour) +
     ggplot2::facet_wrap("ind", ncol = 1, scales = "free") +
     ggplot2::labs(x = sprintf("Predicted effect on the %s scale", scale), y = "Rows") +
-    arms_caption(effects) +
+    arms_caption(with_arms(effects, arms)) +
     ggplot2::theme_minimal()
 }

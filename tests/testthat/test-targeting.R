@@ -25,7 +25,7 @@ test_that("a rule speaks in the user's terms, and survives both ways of saving",
     arm = factor(ifelse(treated == 1, "drug", "usual"), c("usual", "drug")),
     total_cost = total_cost + 4 * treated * (log(age) - log(50))
   )
-  fit <- fit_study(data, total_cost + counts(visits) ~ log(age) + stage, "arm")
+  fit <- fit_study(data, total_cost + Surv(time, died) ~ log(age) + stage, "arm")
   rule <- learn_policy(fit, c(total_cost = 1), cost = 2, depth = 1)
   expect_output(print(rule), "arm = drug if log(age) > ", fixed = TRUE)
   new <- data.frame(age = c(25, 75))

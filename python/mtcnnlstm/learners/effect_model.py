@@ -1,6 +1,6 @@
 """The last stage of individual effects, which is fitted apart from the baseline.
 
-It minimises the orthogonalised loss of Robinson (1988), as the R-learner does, so that errors in
+It minimises the orthogonalised loss of the R-learner (Nie and Wager, 2021), so that errors in
 the baseline and the propensity harm it only through their product. docs/method.md has the formulas.
 """
 

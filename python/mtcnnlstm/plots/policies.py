@@ -39,7 +39,7 @@ def budget(table: pd.DataFrame) -> Figure:
     band(axes, table["budget"], table, ACCENT, "The rule for each budget")
     axes.plot(table["budget"], table["at_random"], ":", color="black", label="As many, at random")
     axes.axhline(0, **GUIDE)
-    axes.set_ylabel("Gain in mean utility over treating nobody")
+    axes.set_ylabel("Gain over treating nobody")
     axes.legend(frameon=False)
     return figure
 
