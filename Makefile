@@ -61,7 +61,6 @@ bench-more: env ## Measure the tables of the other pages in docs/, resuming
 	@$(call finish,individual)
 	@$(call finish,papers.simulation)
 	@$(call finish,papers.compas)
-	@$(ACTIVATE) python -m benchmarks.inference --speed
 	@$(ACTIVATE) python -m benchmarks.papers.speed
 	@$(ACTIVATE) python -m benchmarks.serving
 	@$(ACTIVATE) python -m benchmarks.scale

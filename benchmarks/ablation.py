@@ -27,7 +27,7 @@ LEFT_OUT = {
     APART: Control(),
 }
 # Rows and draws.
-CASES = {"smooth_shared": (2000, 3), "steps": (2000, 3), "confounded": (2000, 3), "ihdp": (747, 10)}
+CASES = {"smooth_shared": (2000, 3), "steps": (2000, 3), "confounded": (2000, 3), "ihdp": (747, 4)}
 
 
 def measure(cell: Cell) -> list[Row]:

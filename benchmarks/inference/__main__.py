@@ -1,9 +1,9 @@
-"""Measure coverage and size, or with --speed the cost, and write docs/inference.md."""
+"""Measure coverage and size, and write docs/inference.md."""
 
 import sys
 
 from benchmarks.designs import COVERAGE_DRAWS, COVERAGE_ROWS
-from benchmarks.inference import measure, report, speed
+from benchmarks.inference import measure, report
 from benchmarks.ours import our_store
 from benchmarks.paths import ROOT
 from benchmarks.report.__main__ import with_section
@@ -27,17 +27,11 @@ def main() -> int:
     """Run the fits that are not stored yet, and report on all that are."""
     parser = option_parser(__doc__)
     parser.add_argument("--parts", nargs="+", choices=list(PARTS), default=list(PARTS))
-    parser.add_argument("--speed", action="store_true", help="only time the results")
     parser.add_argument("--print", action="store_true", help="leave the page as it is")
     options, store = parser.parse_args(), our_store("inference")
-    if options.speed:
-        cell = Cell("speed", 20_000, 0)
-        store.add(cell, speed.measure(cell))
-        status = 0
-    else:
-        chosen = {part: PARTS[part] for part in options.parts}
-        cells = [Cell(part, n, s) for part, (n, draws) in chosen.items() for s in range(draws)]
-        status = run_cells(measure.measure, chosen_cells(cells, options), store, options)
+    chosen = {part: PARTS[part] for part in options.parts}
+    cells = [Cell(part, n, s) for part, (n, draws) in chosen.items() for s in range(draws)]
+    status = run_cells(measure.measure, chosen_cells(cells, options), store, options)
     tables = report.sections(store.read())
     print(*tables.values(), sep="\n\n")
     if not options.print:

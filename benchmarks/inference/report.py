@@ -13,7 +13,6 @@ def sections(results: pd.DataFrame) -> dict[str, str]:
         "size": _shares,
         "targeting": _coverage,
         "copies": _copies,
-        "speed": _speed,
     }
     parts = dict(list(results.groupby("kind"))) if len(results) else {}
     return {k: table(parts[k]) if k in parts else NOT_MEASURED for k, table in tables.items()}
@@ -40,7 +39,3 @@ def _coverage(rows: pd.DataFrame) -> str:
 def _copies(rows: pd.DataFrame) -> str:
     figures = {key: (key.capitalize(), ".3f") for key in ("mean", "min", "max")}
     return markdown(_cells(rows), {"outcome": ("Outcome", ""), "size": ("Draws", "d"), **figures})
-
-
-def _speed(rows: pd.DataFrame) -> str:
-    return markdown(rows, {"question": ("Call", ""), "value": ("Seconds", ".2f")})
