@@ -1,9 +1,9 @@
 #' Does the study speak for a row?
 #'
 #' A row is unsupported if a covariate passes its range in the study by over a tenth of that range,
-#' or is missing as it never was there; or if one arm is absent among people like it. Its predicted
-#' effect is then an extrapolation, and [cate()] warns of it. Support is no guarantee against
-#' confounding.
+#' or has a level or a gap that it never had there; or if one arm is absent among people like it.
+#' Its predicted effect is then an extrapolation. [cate()] warns of it, and refuses a new level.
+#' Support is no guarantee against confounding.
 #'
 #' @param fit A result of [fit_mtcnnlstm()] or [predictor()].
 #' @param newdata Rows with the covariates. By default, the fit's own.

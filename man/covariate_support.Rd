@@ -20,9 +20,9 @@ covariates rules out an arm.
 }
 \description{
 A row is unsupported if a covariate passes its range in the study by over a tenth of that range,
-or is missing as it never was there; or if one arm is absent among people like it. Its predicted
-effect is then an extrapolation, and \code{\link[=cate]{cate()}} warns of it. Support is no guarantee against
-confounding.
+or has a level or a gap that it never had there; or if one arm is absent among people like it.
+Its predicted effect is then an extrapolation. \code{\link[=cate]{cate()}} warns of it, and refuses a new level.
+Support is no guarantee against confounding.
 }
 \examples{
 \dontshow{if (rlang::is_installed("survival")) withAutoprint(\{ # examplesIf}

@@ -43,6 +43,15 @@ NEW = pd.DataFrame(
 )
 
 
+@pytest.mark.parametrize("dtype", [object, "string", "category"])
+def test_a_new_level_is_a_reason_for_its_rows_alone(registry, dtype):
+    new = NEW.head(3).assign(site=pd.Series(["a", "z", "b"], list("abc"), dtype))
+    table = registry[2].covariate_support(new)
+    assert list(table.covariate) == ["", "site", "age"]
+    assert table.reason["b"] == "'site' has a level that the study never saw"
+    assert list(new.site) == ["a", "z", "b"]
+
+
 def test_each_unsupported_row_has_its_reason_from_the_fit_and_its_predictor(registry):
     fit = registry[2]
     table = fit.covariate_support(NEW)

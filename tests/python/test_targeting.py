@@ -119,6 +119,8 @@ def test_without_heterogeneity_no_rule_is_claimed(known):
     assert "arm = drug for everybody" in repr(everybody) and "support no rule" in repr(everybody)
     assert everybody.value().estimate[1] == 0
     assert set(everybody.predict(pd.DataFrame(index=[4, 2]))) == {"drug"}
+    nobody = repr(known.learn_policy({"gain": -1}, cost=2, budget=0))
+    assert "utility -1 * gain - 2 if treated" in nobody and "no rule within this budget" in nobody
     marginal = known.learn_policy({"flat": 1}, cost=known.ate().estimate[1])
     assert "support no rule" in repr(marginal) or "do not show" in repr(marginal)
 

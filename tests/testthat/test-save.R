@@ -92,7 +92,8 @@ test_that("a fit of format 1 predicts as it did, and its tables come from today'
   expect_equal(glance(restored), glance(loaded))
   expect_equal(utils::capture.output(restored), utils::capture.output(loaded))
   for (fit in list(loaded, restored)) {
-    expect_equal(cate(fit, expected), expected[6:8], tolerance = 1e-4, ignore_attr = TRUE)
+    expect_warning(predicted <- cate(fit, expected), "does not speak for 3 rows")
+    expect_equal(predicted, expected[6:8], tolerance = 1e-4, ignore_attr = TRUE)
   }
 })
 

@@ -69,15 +69,19 @@ class Covariate:
         series = column(data, self.name)
         if self.kind != "category":
             return (days if self.kind == "date" else numbers)(series)[:, None]
-        codes, levels = labels(series)
-        known = pd.Index(map(label, self.levels)).get_indexer(levels)
-        if (known < 0).any():
+        codes = self.level_numbers(series)
+        if (codes < 0).any():
             raise InputError(
                 f"Column '{self.name}' has levels that the fit has not seen: "
-                f"{listing(np.array(levels)[known < 0])}. Recode them as one of "
+                f"{listing(labels(series[codes < 0])[1])}. Recode them as one of "
                 f"{listing(self.shown_levels, 10)}, or set them to missing."
             )
-        return np.append(known, np.nan)[codes][:, None]
+        return codes[:, None]
+
+    def level_numbers(self, series: pd.Series) -> Array:
+        """Number a category's values: NaN where missing, and -1 for a level that it lacks."""
+        codes, levels = labels(series)
+        return np.append(pd.Index(map(label, self.levels)).get_indexer(levels), np.nan)[codes]
 
 
 @dataclass(frozen=True)

@@ -8,16 +8,17 @@ import pandas as pd
 from ..core.arrays import Array
 from ..core.errors import OverlapWarning, rows, warn
 from ..crossfit.models import Model
+from ..data.columns import column
 from ..data.covariates import Covariates
-from ..data.tables import Table
+from ..data.tables import Table, as_table
 
 
 def covariate_support(fit: Model, new: Table | None = None) -> pd.DataFrame:
     """Say whether the study has evidence on the effect for each row, and if not, why.
 
     A row is unsupported if a covariate passes its range in the study by over a tenth of that range,
-    or is missing as it never was there; or if one arm is absent among people like it. Its predicted
-    effect is then an extrapolation. Support is no guarantee against confounding.
+    or has a level or a gap that it never had there; or if one arm is absent among people like it.
+    Its predicted effect is then an extrapolation. Support is no guarantee against confounding.
 
     Parameters
     ----------
@@ -35,9 +36,23 @@ def covariate_support(fit: Model, new: Table | None = None) -> pd.DataFrame:
     >>> table["supported"].tolist(), table["covariate"].tolist()
     ([True, False], ['', 'x1'])
     """
+    new, unseen = (None, {}) if new is None else _without_unseen_levels(fit, as_table(new))
     covariates, index = fit.rows_to_score(new)
     names, reasons = _first_faults(fit, covariates)
+    for name, inside in reversed(unseen.items()):
+        names[inside], reasons[inside] = name, f"'{name}' has a level that the study never saw"
     return pd.DataFrame({"supported": reasons == "", "covariate": names, "reason": reasons}, index)
+
+
+def _without_unseen_levels(fit: Model, new: pd.DataFrame) -> tuple[pd.DataFrame, dict[str, Array]]:
+    """Set to missing the levels that cannot be scored, and mark their rows, by covariate."""
+    new, unseen = new.copy(), {}
+    for item in fit.covariates.columns:
+        if item.kind == "category":
+            series = column(new, item.name)
+            unseen[item.name] = item.level_numbers(series) < 0
+            new[item.name] = series.mask(unseen[item.name])
+    return new, unseen
 
 
 def warn_of_unsupported(fit: Model, covariates: Covariates, arms: Array | None = None) -> None:

@@ -50,7 +50,7 @@ class Utility:
         """Write it as a formula."""
         terms = [f"{weight:+g} * {name}" for name, weight in self.weights.items()]
         terms += [f"{-self.cost:+g} if treated"] if self.cost else []
-        return " ".join(f"{term[0]} {term[1:]}" for term in terms).removeprefix("+ ")
+        return " ".join([terms[0].removeprefix("+"), *(f"{t[0]} {t[1:]}" for t in terms[1:])])
 
 
 def _is_number(value: Any) -> bool:

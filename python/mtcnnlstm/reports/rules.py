@@ -38,7 +38,8 @@ def rule_lines(
     rivals = ["over_none", *(["over_all"] if budget in (None, 1) else [])]
     doubted = [_AGAINST[term] for term in rivals if not gains["conf_low"].get(term, 0) > 0]
     if tree.condition is None:
-        lines.append("The data support no rule that treats people differently.")
+        within = " within this budget" if limit else ""
+        lines.append(f"The data support no rule{within} that treats people differently.")
     elif doubted:
         lines.append(f"The data do not show that this rule is better than {' or '.join(doubted)}.")
     return lines
