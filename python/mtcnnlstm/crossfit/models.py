@@ -106,10 +106,8 @@ class Model:
         results = [replace(each, calibration=calibration) for each, calibration in pairs]
         if not self.anchors:
             return results
-        parts, log_odds = (
-            zip(self.anchors, self.outcomes, results, strict=True),
-            self.preference(covariates),
-        )
+        log_odds = self.preference(covariates)
+        parts = zip(self.anchors, self.outcomes, results, strict=True)
         return [anchor.applied(outcome, each, log_odds) for anchor, outcome, each in parts]
 
     def preference(self, covariates: Covariates) -> Array:

@@ -55,8 +55,8 @@ def _predicted(fit: CrossFit) -> FoldEffects:
     by_fold = [
         [
             effects([calibrated(k, number, fold) for k in range(len(members))])
-            for fold in range(folds)
+            for fold in range(fit.control.folds)
         ]
-        for number, folds in enumerate([fit.control.folds] * len(fit.splits))
+        for number in range(len(fit.splits))
     ]
     return FoldEffects(rows, np.array(effects(overall)), np.array(by_fold))

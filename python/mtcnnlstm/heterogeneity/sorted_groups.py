@@ -145,12 +145,13 @@ class _Sorted:
 
     @classmethod
     def of(cls, fit: CrossFit, measure: Measure, count: int) -> _Sorted:
+        count = checked_count("groups", count, 2)
         predicted = fold_effects(fit).by_fold[:, :, measure.k]
         centred = predicted - predicted.mean(axis=2, keepdims=True)
         # The jackknife's variance of one fold's predictions.
         chance = (centred.shape[1] - 1) * centred.var(axis=1, ddof=1).mean()
         noise = min(chance / (np.mean(centred**2) + 1e-300), 1)
-        return cls(measure, checked_count("groups", count, 2), noise)
+        return cls(measure, count, noise)
 
     def members(self, replicate: Replicate) -> Array:
         """Mark each row's group. Ties are broken at random, since tables are often sorted."""
