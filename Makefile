@@ -59,6 +59,9 @@ bench-more: env ## Measure the tables of the other pages in docs/, resuming
 	@$(call finish,ablation)
 	@$(call finish,inference)
 	@$(call finish,individual)
+	@$(call finish,treatments)
+	@$(ACTIVATE) python -m benchmarks.treatments.real
+	@$(ACTIVATE) python -m benchmarks.treatments.speed
 	@$(call finish,papers.simulation)
 	@$(call finish,papers.compas)
 	@$(ACTIVATE) python -m benchmarks.papers.speed

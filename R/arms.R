@@ -1,5 +1,6 @@
 # Results carry the user's names for the arms in the attribute `arms`: a list of the `treatment`
-# column's name and the labels of `control` and `treated`. Their prints and plots show it.
+# column's name and the labels of `control` and `treated`, or else a `description`. Their prints and
+# plots show it.
 
 with_arms <- function(table, arms) {
   attr(table, "arms") <- if (!is.null(arms)) c(arms, rows = nrow(table))
@@ -16,7 +17,7 @@ arms_of <- function(table) {
 
 arms_text <- function(table) {
   arms <- arms_of(table)
-  sprintf(
+  arms[["description"]] %||% sprintf(
     "Treatment '%s': treated is '%s', control is '%s'", arms$treatment, arms$treated, arms$control
   )
 }
@@ -53,13 +54,27 @@ arms_caption <- function(table, note = NULL) {
 }
 
 accent_colour <- "#1f5f8b"
-arm_palette <- c(control = "#D55E00", treated = accent_colour)
+arm_palette <- c("#D55E00", accent_colour, "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "black")
 
-arm_colours <- function(table) {
+# Arms in the order of their colours. Control and treated always have the first two.
+arm_factor <- function(arms) {
+  sides <- c("control", "treated")
+  factor(arms, if (all(arms %in% sides)) sides else unique(arms))
+}
+
+# Scales for a column made by arm_factor(), which differ in greyscale too.
+arm_colours <- function(table, title = NULL) {
   arms <- arms_of(table)
-  ggplot2::scale_fill_manual(
-    NULL,
-    values = arm_palette, aesthetics = c("colour", "fill"),
-    labels = function(arm) if (is.null(arms)) arm else sprintf("%s (%s)", unlist(arms[arm]), arm)
+  labels <- function(arm) {
+    named <- arm %in% intersect(c("control", "treated"), names(arms))
+    replace(arm, named, sprintf("%s (%s)", unlist(arms[arm[named]]), arm[named]))
+  }
+  lines <- rep_len(c("dashed", "solid", "dotted", "dotdash"), 100)
+  list(
+    ggplot2::scale_fill_manual(
+      title,
+      values = rep_len(arm_palette, 100), aesthetics = c("colour", "fill"), labels = labels
+    ),
+    ggplot2::scale_linetype_manual(title, values = lines, labels = labels)
   )
 }

@@ -6,13 +6,18 @@
 #' the predictions of a regression, or of the network if that predicts better, and corrects them by
 #' weights that balance the covariates.
 #'
+#' With [arms()], each arm is compared with the reference. With a [dose()], the effect is the slope
+#' of [dose_response()] over the study's doses, by least squares. With an instrument, it is the
+#' effect on [compliers()].
+#'
 #' @param fit A result of [fit_mtcnnlstm()].
 #' @param x,object A fit, for the methods.
 #' @param ... Must be empty, except in `tidy()`, which passes it to `ate()`, and in `vcov()` and
 #'   `joint_test()`, which take `target`, `contrast`, `estimand`, `horizon`, `outcomes` and
-#'   `sample`.
+#'   `sample`, and for `vcov()` also `pairs`.
 #' @param target Whom to average over: `"all"`, `"treated"`, `"control"`, or `"overlap"`, which
-#'   weights people by e(1 - e) for a propensity e.
+#'   weights people by e(1 - e) for a propensity e. With [arms()], an arm's label means those who
+#'   had it.
 #' @param contrast `"difference"` or `"ratio"`. A ratio's interval and p-value are worked out on the
 #'   log scale; `std.error / estimate` is the standard error of its logarithm.
 #' @param estimand `"any"` is the risk that a count is above zero. For a censored time, `"survival"`
@@ -22,6 +27,7 @@
 #' @param horizon Another horizon for censored times.
 #' @param by The name of a column, measured before treatment, that defines subgroups.
 #' @param outcomes Names of the outcomes to report. By default, all.
+#' @param pairs With [arms()], `"all"` compares every arm with every other.
 #' @param sample Whether the interval is for the effect in these very rows, given their covariates,
 #'   and not in the population that they come from. The estimate is the same.
 #' @param simultaneous Whether intervals and p-values hold for all rows of the table at once.
@@ -36,13 +42,13 @@
 #'   fit's).
 #' @param progress Whether a long computation shows a bar.
 #' @param conf.int Whether to include the interval.
-#' @param parm Names or positions of outcomes. By default, all.
+#' @param parm Names or positions of effects, as `coef()` has them. By default, all.
 #' @return `ate()` gives a data frame with a row per outcome and the columns `outcome`, `estimand`,
 #'   `estimate`, `std.error`, `conf.low`, `conf.high` and `p.value`. The group, and a horizon,
 #'   target or contrast that was asked for, have columns too, and subgroups show their `rows` with
 #'   a known outcome and the `events` among those. `autoplot()` draws it, and `tidy()`
-#'   gives the same table. `arm_means()` gives the means that are compared, had everybody been a
-#'   control and had everybody been treated.
+#'   gives the same table. `arm_means()` gives the means that are compared, had everybody been in
+#'   each arm. With [arms()], the columns `arm` and `reference` say which are compared.
 #'
 #'   `coef()` gives a named vector, and `confint()` and `vcov()` matrices. `joint_test()` gives
 #'   Wald's test of no effect on any outcome.
@@ -60,13 +66,15 @@
 #' joint_test(fit)
 #' @export
 ate <- function(fit, ..., target = "all", contrast = "difference", estimand = NULL, horizon = NULL,
-                by = NULL, outcomes = NULL, sample = FALSE, simultaneous = FALSE, level = 0.95,
-                data = NULL, bootstrap = NULL, draws = NULL, seed = NULL, progress = TRUE) {
+                by = NULL, outcomes = NULL, pairs = "reference", sample = FALSE,
+                simultaneous = FALSE, level = 0.95, data = NULL, bootstrap = NULL, draws = NULL,
+                seed = NULL, progress = TRUE) {
   check_no_dots(...)
   check_by(by)
   changed <- list(estimand, horizon, by, outcomes, data, bootstrap, draws, seed)
   usual <- identical(
-    list(target, contrast, sample, simultaneous), list("all", "difference", FALSE, FALSE)
+    list(target, contrast, pairs, sample, simultaneous),
+    list("all", "difference", "reference", FALSE, FALSE)
   )
   if (usual && all(vapply(changed, is.null, NA))) {
     return(average_effects(fit, level))
@@ -74,7 +82,7 @@ ate <- function(fit, ..., target = "all", contrast = "difference", estimand = NU
   table <- call_fit(
     fit, "ate",
     target = target, contrast = contrast, estimand = estimand, horizon = horizon, by = by,
-    outcomes = outcomes, sample = sample, simultaneous = simultaneous, level = level,
+    outcomes = outcomes, pairs = pairs, sample = sample, simultaneous = simultaneous, level = level,
     data = later_columns(fit, by, data), bootstrap = bootstrap, draws = draws, seed = seed,
     progress = progress_callback(progress, "Bootstrap"), .keep = by
   )
@@ -137,7 +145,15 @@ tidy.mtcnnlstm <- function(x, conf.int = TRUE, conf.level = 0.95, # nolint: obje
 coef.mtcnnlstm <- function(object, ...) {
   check_no_dots(...)
   effects <- kept_result(object, "effects")
-  stats::setNames(effects$estimate, effects$outcome)
+  stats::setNames(effects$estimate, effect_names(effects))
+}
+
+# As vcov() has them.
+effect_names <- function(effects) {
+  if (is.null(effects[["reference"]])) {
+    return(effects$outcome)
+  }
+  sprintf("%s: %s - %s", effects$outcome, effects$arm, effects$reference)
 }
 
 #' @rdname ate
@@ -147,12 +163,12 @@ confint.mtcnnlstm <- function(object, parm, level = 0.95, ...) {
   effects <- average_effects(object, level)
   limits <- cbind(effects$conf.low, effects$conf.high)
   tails <- format(50 * (1 + c(-level, level)), trim = TRUE, scientific = FALSE, digits = 3)
-  dimnames(limits) <- list(effects$outcome, paste(tails, "%"))
+  dimnames(limits) <- list(effect_names(effects), paste(tails, "%"))
   if (missing(parm)) {
     return(limits)
   }
-  if (!all(parm %in% if (is.numeric(parm)) seq_len(nrow(limits)) else effects$outcome)) {
-    abort_input(sprintf("`parm` must pick among the outcomes %s.", quoted(effects$outcome)))
+  if (!all(parm %in% if (is.numeric(parm)) seq_len(nrow(limits)) else rownames(limits))) {
+    abort_input(sprintf("`parm` must pick among the outcomes %s.", quoted(rownames(limits))))
   }
   limits[if (is.numeric(parm)) parm else as.character(parm), , drop = FALSE]
 }

@@ -19,36 +19,23 @@ autoplot.mtcnnlstm <- function(object, type = "effects", level = 0.95, ...) {
   check_no_dots(...)
   check_choice(type, "type", c("effects", "individual"))
   effects <- average_effects(object, level)
-  scales <- ifelse(effects$estimand == "rmst", "RMST", effects$estimand)
-  panels <- sprintf("%s: difference in %s", effects$outcome, scales)
-  effects$panel <- factor(panels, panels)
-  plot <- switch(type,
-    effects = plot_effects(effects, level),
-    individual = plot_individual(effects, cate(object))
-  )
-  plot +
+  if (type == "effects") {
+    plot <- autoplot(effects)
+    return(plot + ggplot2::labs(x = sub("its", paste0(100 * level, "%"), plot$labels$x)))
+  }
+  compared <- unique(effects[["arm"]]) %||% list(NULL)
+  predicted <- lapply(compared, function(arm) cate(object, arm = arm))
+  by_outcome <- lapply(unique(effects$outcome), function(name) lapply(predicted, `[[`, name))
+  effects$panel <- in_order(outcome_titles(effects))
+  plot_individual(effects, unlist(by_outcome)) +
     arms_caption(effects) +
     ggplot2::geom_vline(xintercept = 0, linetype = "dashed", colour = "grey40") +
     ggplot2::theme(strip.text = ggplot2::element_text(hjust = 0, face = "bold"))
 }
 
-plot_effects <- function(effects, level) {
-  ggplot2::ggplot(effects, ggplot2::aes(.data$estimate, "")) +
-    ggplot2::geom_pointrange(
-      ggplot2::aes(xmin = .data$conf.low, xmax = .data$conf.high),
-      colour = accent_colour, linewidth = 0.8
-    ) +
-    ggplot2::facet_wrap("panel", ncol = 1, scales = "free_x") +
-    ggplot2::scale_y_discrete(NULL, breaks = NULL) +
-    ggplot2::labs(x = sprintf("Treated minus control, with %g%% interval", 100 * level)) +
-    ggplot2::theme_minimal()
-}
-
 plot_individual <- function(effects, individual) {
-  long <- data.frame(
-    panel = rep(effects$panel, each = nrow(individual)),
-    effect = unlist(individual[effects$outcome], use.names = FALSE)
-  )
+  long <- data.frame(panel = rep(effects$panel, each = length(individual) / nrow(effects)))
+  long$effect <- individual
   ggplot2::ggplot(long, ggplot2::aes(.data$effect)) +
     ggplot2::geom_histogram(bins = 40, fill = accent_colour, alpha = 0.7) +
     ggplot2::geom_vline(ggplot2::aes(xintercept = .data$estimate), effects) +

@@ -6,10 +6,12 @@
 #'
 #' * `balance()`: standardised differences between the arms, `before` and `after` weighting. The
 #'   weights are those that the average effect really uses, negative ones included. They are chosen
-#'   to balance the covariates, so judge overlap by the propensities.
+#'   to balance the covariates, so judge overlap by the propensities. With a [dose()], they are
+#'   correlations with it.
 #' * `overlap()`: each arm's propensities, the effective sample size that they give, and the number
 #'   of rows whose weight is `negative`, which means extrapolation.
-#' * `propensities()`: each row's held-out probability of treatment.
+#' * `propensities()`: each row's held-out probability of treatment, or of each of three or more
+#'   [arms()].
 #' * `censoring_support()`: follow-up until the horizon, and the chance of staying uncensored.
 #' * `compare_fit()`: held-out [metrics()] beside those of a linear, logistic, log-linear or Cox
 #'   regression on the same folds.

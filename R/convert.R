@@ -109,7 +109,11 @@ table_from_python <- function(table, keep) {
     columns[[i]] <- columns[[i]] + 1L
   }
   names(columns) <- ifelse(ours, gsub("_", ".", labels, fixed = TRUE), labels)
-  result <- structure(list2DF(columns, nrow = table$rows), covariate_levels = table$attrs$levels)
+  result <- structure(
+    list2DF(columns, nrow = table$rows),
+    covariate_levels = table$attrs$levels, sides = table$attrs$sides, band = table$attrs$band,
+    doses = table$attrs$doses
+  )
   # A table of the user's own columns is data to compute with, and stays plain.
   with_arms(result, if (!isTRUE(keep)) table$attrs$arms)
 }

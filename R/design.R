@@ -16,16 +16,22 @@ build_design <- function(formula, data, treatment, horizon = NULL, roles = list(
     )
   }
   check_data(data, call = call)
+  if (inherits(quietly(treatment), "mtcnnlstm_treatment")) {
+    remedy <- "See `fit_mtcnnlstm()`."
+    abort_input("This takes the name of a treatment with two values.", remedy, call)
+  }
   check_string(treatment, "treatment", "the name of a column", call)
   roles <- tryCatch(Filter(Negate(is.null), roles), error = function(error) {
     abort_input("Columns must be named in quotes.", conditionMessage(error), call)
   })
-  # The core checks a propensity that is given as a number.
-  roles <- roles[names(roles) != "propensity" | !vapply(roles, is.numeric, NA)]
+  # The core checks the propensity, which may have a number or a column for each arm.
+  chances <- Filter(is.character, as.list(roles$propensity))
+  roles$propensity <- NULL
   for (role in names(roles)) {
     check_string(roles[[role]], role, "the name of a column", call)
   }
-  roles <- c(treatment, unlist(roles, use.names = FALSE))
+  instrument <- roles$instrument
+  roles <- c(treatment, unlist(c(roles, chances), use.names = FALSE))
   check_columns(data, roles, call)
   env <- environment(formula) %||% globalenv()
 
@@ -35,11 +41,15 @@ build_design <- function(formula, data, treatment, horizon = NULL, roles = list(
   others <- setdiff(names(data), c(roles, term_field(c(responses, exposures), "sources")))
   covariates <- read_covariates(formula[[3]], data, others, env, call)
   check(treatment, responses, covariates$terms, call)
+  if (any(instrument %in% term_field(c(responses, covariates$terms), "sources"))) {
+    problem <- sprintf("Column '%s' is both the instrument and in the formula.", instrument)
+    abort_input(problem, "Take it out of the formula.", call)
+  }
 
   roles <- c(covariates$index, lapply(roles, column_term))
   terms <- distinct_terms(c(exposures, covariates$terms, roles))
   frame <- terms_frame(distinct_terms(c(responses, terms)), covariates$data, call)
-  coded <- intersect(c(treatment, term_field(responses, "name")), names(data))
+  coded <- intersect(c(treatment, instrument, term_field(responses, "name")), names(data))
   attr(frame, "value_labels") <- value_labels(as.list(data)[coded])
   list(
     frame = frame,

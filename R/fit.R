@@ -37,7 +37,8 @@
 #'
 #' @param formula Outcomes on the left, covariates on the right.
 #' @param data A data frame.
-#' @param treatment The name of the column that holds the two arms.
+#' @param treatment The name of the column that holds the two arms; or [arms()] for more, or a
+#'   [dose()].
 #' @param ... Must be empty, so that later arguments are named in full.
 #' @param horizon The end of the restricted mean survival time: one number, or numbers named after
 #'   censored outcomes. By default, the last time at which 10% of each arm is at risk.
@@ -45,9 +46,13 @@
 #' @param treated The value of `treatment` in the treated arm. By default 1, true or yes, and
 #'   failing that a factor's second used level. The codes 1 and 2 need it, and so does a second
 #'   level that reads as a control, such as `"placebo"`.
+#' @param instrument The name of a column with two values, such as a random offer, that moves a
+#'   treatment with two values and nothing else. Effects are then those on [compliers()], and the
+#'   treatment may be confounded.
 #' @param weights,cluster,propensity Names of columns that hold sampling weights, the groups within
 #'   which rows are dependent, and known probabilities of treatment. `propensity` may also be one
-#'   probability for all rows, such as `0.5`.
+#'   probability for all rows, such as `0.5`. With [arms()] it has a probability or a column for
+#'   each arm, named by its label, and with an instrument it is the chance of the offer.
 #' @param seed A whole number. By default it is drawn from R's stream, so [set.seed()] works.
 #' @param control Tuning settings, from [mtcnnlstm_control()]. Its `repeats` run on the workers of
 #'   your `future::plan()`, with the same result.
@@ -69,17 +74,22 @@
 #' fit
 #' @export
 fit_mtcnnlstm <- function(formula, data, treatment, ..., horizon = NULL, model = "default",
-                          treated = NULL, weights = NULL, cluster = NULL, propensity = NULL,
-                          seed = NULL, control = mtcnnlstm_control(), progress = TRUE) {
+                          treated = NULL, instrument = NULL, weights = NULL, cluster = NULL,
+                          propensity = NULL, seed = NULL, control = mtcnnlstm_control(),
+                          progress = TRUE) {
   check_no_dots(...)
+  name <- treatment_name(treatment)
   design <- build_design(
-    formula, data, treatment, horizon,
-    roles = list(weights = weights, cluster = cluster, propensity = propensity)
+    formula, data, name, horizon,
+    roles = list(
+      instrument = instrument, weights = weights, cluster = cluster, propensity = propensity
+    )
   )
   core <- call_model(
-    "fit_mtcnnlstm", design$frame, design$outcomes, treatment, design$covariates,
-    model = model, treated = labelled_code(data[[treatment]], treated),
-    weights = weights, cluster = cluster, propensity = propensity,
+    "fit_mtcnnlstm", design$frame, design$outcomes, core_treatment(treatment, data),
+    design$covariates,
+    model = model, treated = labelled_code(data[[name]], treated), instrument = instrument,
+    weights = weights, cluster = cluster, propensity = by_arm(propensity),
     seed = seed_or_draw(seed), control = core_control(control),
     client = if (isTRUE(control$repeats > 1)) future_client(),
     progress = progress_callback(progress, "Fitting")

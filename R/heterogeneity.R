@@ -123,6 +123,8 @@ toc <- function(fit, priority = NULL, ..., shares = NULL, descending = TRUE, est
 #' @param fit A result of [fit_mtcnnlstm()].
 #' @param newdata Rows with the covariates. By default the fit's own, from held-out models.
 #' @param ... Must be empty.
+#' @param arm,doses As in [cate()]. Without an `arm`, each of the [arms()] is compared with the
+#'   reference.
 #' @param level The confidence level.
 #' @return A data frame with the columns `row`, `outcome`, `estimate`, `std.error`, `conf.low` and
 #'   `conf.high`. `autoplot()` draws it.
@@ -132,7 +134,11 @@ toc <- function(fit, priority = NULL, ..., shares = NULL, descending = TRUE, est
 #' )
 #' cate_interval(fit, data.frame(age = c(45, 70), nodes = c(1, 8)))
 #' @export
-cate_interval <- function(fit, newdata = NULL, ..., level = 0.95) {
+cate_interval <- function(fit, newdata = NULL, ..., arm = NULL, doses = NULL, level = 0.95) {
   check_no_dots(...)
-  as_result(call_fit(fit, "cate_interval", new_frame(fit, newdata), level = level), "conditional")
+  table <- call_fit(
+    fit, "cate_interval", new_frame(fit, newdata),
+    arm = arm, doses = doses, level = level
+  )
+  as_result(table, "conditional")
 }

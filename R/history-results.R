@@ -34,12 +34,13 @@ history_importance <- function(fit, history = NULL, windows = 8) {
 #' @export
 autoplot.mtcnnlstm_curves <- function(object, ...) {
   check_no_dots(...)
+  object$arm <- arm_factor(object$arm)
   ggplot2::ggplot(object, ggplot2::aes(.data$time, .data$mean, fill = .data$arm)) +
     ggplot2::geom_ribbon(
       ggplot2::aes(ymin = .data$lower.quartile, ymax = .data$upper.quartile),
       alpha = 0.2
     ) +
-    ggplot2::geom_line(ggplot2::aes(colour = .data$arm), linewidth = 0.8) +
+    ggplot2::geom_line(ggplot2::aes(colour = .data$arm, linetype = .data$arm), linewidth = 0.8) +
     arm_colours(object) +
     arms_caption(object) +
     ggplot2::labs(

@@ -48,6 +48,7 @@ check_options <- function(options, known, call = caller_env()) {
 call_comparison <- function(fit, name, by, data, options, ..., keep = by, call = caller_env()) {
   check_by(by, call)
   known <- c("target", "contrast", "estimand", "horizon", "outcomes", "sample")
+  known <- c(known, if (name == "vcov") "pairs")
   check_options(options, known, call)
   call_fit(
     fit, name, !!!options, ...,

@@ -6,6 +6,11 @@ autoplot.mtcnnlstm_balance <- function(object, ...) {
   if (nrow(object) == 0) {
     abort_input("The fit has no covariates, so there is no balance to draw.")
   }
+  if (length(unique(object[["arm"]])) > 1) {
+    object$covariate <- sprintf("%s (%s)", object$covariate, pair_names(object))
+  }
+  of_dose <- !is.null(object[["mean"]])
+  measure <- if (of_dose) "correlation with the dose" else "standardised difference"
   worst <- utils::head(order(-pmax(abs(object$before), abs(object$after)), na.last = NA), 40)
   stages <- c("before weighting", "after weighting")
   long <- data.frame(
@@ -17,7 +22,7 @@ autoplot.mtcnnlstm_balance <- function(object, ...) {
     ggplot2::geom_vline(xintercept = 0.1, linetype = "dashed", colour = "grey40") +
     ggplot2::geom_point(colour = accent_colour, size = 2) +
     ggplot2::scale_shape_manual(NULL, values = c(1, 16)) +
-    ggplot2::labs(x = "Absolute standardised difference", y = NULL) +
+    ggplot2::labs(x = paste("Absolute", measure), y = NULL) +
     arms_caption(object) +
     ggplot2::theme_minimal() +
     ggplot2::theme(legend.position = "top")
@@ -26,13 +31,22 @@ autoplot.mtcnnlstm_balance <- function(object, ...) {
 #' @export
 autoplot.mtcnnlstm_propensities <- function(object, ...) {
   check_no_dots(...)
-  object$side <- ifelse(object$arm == "treated", 1, -1)
-  ggplot2::ggplot(object, ggplot2::aes(.data$propensity, weight = .data$side, fill = .data$arm)) +
+  several <- !is.null(object[["had"]])
+  sides <- attr(object, "sides") %||% c("control", "treated")
+  if (several) sides <- c("others", "had it")
+  object$side <- factor(if (several) sides[object$had + 1] else object$arm, sides)
+  object$sign <- c(-1, 1)[object$side]
+  object$panel <- in_order(paste("Arm", object$arm))
+  column <- arms_of(object)$instrument %||% arms_of(object)$treatment
+  of <- if (sides[[2]] == "treated") "treatment" else paste(column, "=", sides[[2]])
+  if (several) of <- "the arm"
+  ggplot2::ggplot(object, ggplot2::aes(.data$propensity, weight = .data$sign, fill = .data$side)) +
+    (if (several) ggplot2::facet_wrap("panel", ncol = 1)) +
     ggplot2::geom_histogram(breaks = seq(0, 1, 0.02), position = "identity") +
     ggplot2::scale_y_continuous("Rows", labels = abs) +
     arm_colours(object) +
     arms_caption(object) +
-    ggplot2::labs(x = "Held-out probability of treatment") +
+    ggplot2::labs(x = paste("Held-out probability of", of)) +
     ggplot2::theme_minimal()
 }
 

@@ -6,7 +6,9 @@ autoplot.mtcnnlstm_rule <- function(object, ...) {
   nodes <- call_fit(object, "nodes")
   leaf <- !is.na(nodes$arm) & nzchar(nodes$arm)
   nodes$label[leaf] <- sprintf("%s\n%.0f%%", nodes$label[leaf], 100 * nodes$share[leaf])
-  nodes$colour <- ifelse(leaf, arm_palette[nodes$arm], "grey30")
+  nodes$colour <- replace(
+    rep("grey30", nrow(nodes)), leaf, rep_len(arm_palette, 100)[arm_factor(nodes$arm[leaf])]
+  )
   branches <- nodes[!is.na(nodes$parent.x), ]
   branches$branch <- vapply(branches$branch, function(x) paste(strwrap(x, 22), collapse = "\n"), "")
   ggplot2::ggplot(nodes, ggplot2::aes(.data$x, .data$y)) +

@@ -3,9 +3,13 @@
 #' @export
 autoplot.mtcnnlstm_effects <- function(object, ...) {
   check_no_dots(...)
-  by <- setdiff(names(object)[[2]], "estimand")
-  plot_intervals(object, if (length(by) > 0) object[[by]] else "") +
-    ggplot2::labs(x = "Treated against control, with its interval", y = if (length(by) > 0) by)
+  by <- setdiff(names(object)[[2]], c("estimand", "arm"))
+  parts <- c(lapply(object[by], group_names), if (has_pairs(object)) list(pair_names(object)))
+  names <- if (length(parts) > 0) do.call(paste, c(unname(parts), sep = ": ")) else ""
+  label <- if (has_pairs(object)) "Arm against reference" else "Treated against control"
+  if ("slope" %in% object[["contrast"]]) label <- "Change per unit of dose"
+  plot_intervals(object[setdiff(names(object), "reference")], names) +
+    ggplot2::labs(x = paste0(label, ", with its interval"), y = if (length(by) > 0) by)
 }
 
 #' @export
@@ -18,7 +22,8 @@ autoplot.mtcnnlstm_projection <- function(object, ...) {
 #' @export
 autoplot.mtcnnlstm_conditional <- function(object, ...) {
   check_no_dots(...)
-  object$place <- stats::ave(object$estimate, object$outcome, FUN = function(x) order(order(x)))
+  panels <- outcome_titles(object)
+  object$place <- stats::ave(object$estimate, panels, FUN = function(x) order(order(x)))
   outcome_panels(object, ggplot2::aes(.data$place, .data$estimate)) +
     ggplot2::geom_linerange(
       ggplot2::aes(ymin = .data$conf.low, ymax = .data$conf.high),
@@ -32,11 +37,60 @@ autoplot.mtcnnlstm_conditional <- function(object, ...) {
 #' @export
 autoplot.mtcnnlstm_survival <- function(object, ...) {
   check_no_dots(...)
+  object$arm <- arm_factor(object$arm)
+  whom <- if (is.null(object[["target"]])) "Adjusted survival" else "Survival of compliers"
   outcome_panels(object, ggplot2::aes(.data$time, .data$estimate, fill = .data$arm)) +
     ggplot2::geom_ribbon(ggplot2::aes(ymin = .data$conf.low, ymax = .data$conf.high), alpha = 0.2) +
-    ggplot2::geom_line(ggplot2::aes(colour = .data$arm)) +
+    ggplot2::geom_line(ggplot2::aes(colour = .data$arm, linetype = .data$arm)) +
     arm_colours(object) +
-    ggplot2::labs(x = "Time", y = "Adjusted survival")
+    ggplot2::labs(x = "Time", y = whom)
+}
+
+#' @export
+autoplot.mtcnnlstm_doses <- function(object, ...) {
+  check_no_dots(...)
+  by <- setdiff(names(object)[[2]], c("estimand", "dose"))
+  limits <- ggplot2::aes(ymin = .data$conf.low, ymax = .data$conf.high)
+  curves <- list(
+    ggplot2::geom_ribbon(limits, fill = accent_colour, alpha = 0.2),
+    ggplot2::geom_line(colour = accent_colour)
+  )
+  if (length(by) > 0) {
+    object$.group <- in_order(group_names(object[[by]]))
+    curves <- list(
+      ggplot2::aes(fill = .data$.group), ggplot2::geom_ribbon(limits, alpha = 0.2),
+      ggplot2::geom_line(ggplot2::aes(colour = .data$.group, linetype = .data$.group)),
+      arm_colours(NULL, by)
+    )
+  }
+  reference <- object[["reference"]][1]
+  label <- sprintf("(band: %s; bars: doses given)", attr(object, "band"))
+  outcome_panels(object, ggplot2::aes(.data$dose, .data$estimate)) +
+    curves +
+    dose_bars(object) +
+    (if (!is.null(reference)) zero_line()) +
+    ggplot2::labs(
+      x = paste(arms_of(object)$treatment %||% "Dose", label),
+      y = if (is.null(reference)) "Adjusted mean" else sprintf("Against dose %g", reference)
+    )
+}
+
+# Bars below each panel's curves, as high as the root of the study's share with each dose.
+dose_bars <- function(table) {
+  given <- as.data.frame(lapply(attr(table, "doses"), unlist))
+  given <- given[given$dose >= min(table$dose) & given$dose <= max(table$dose), ]
+  if (nrow(given) == 0) {
+    return(NULL)
+  }
+  panel <- in_order(outcome_titles(table))
+  low <- tapply(table$conf.low, panel, min)
+  room <- 0.2 * (tapply(table$conf.high, panel, max) - low)
+  bars <- merge(given, data.frame(.panel = in_order(levels(panel)), base = low - room, room = room))
+  bars$top <- bars$base + 0.85 * bars$room * sqrt(bars$share / max(bars$share))
+  ggplot2::geom_linerange(
+    ggplot2::aes(.data$dose, ymin = .data$base, ymax = .data$top), bars,
+    colour = "grey60", linewidth = 2, inherit.aes = FALSE
+  )
 }
 
 #' @export
@@ -70,17 +124,20 @@ autoplot.mtcnnlstm_groups <- function(object, ...) {
 
 # A named interval for each row, the first on top, and a line at no effect.
 plot_intervals <- function(table, names) {
-  names <- ifelse(is.na(names), "missing", as.character(names))
+  names <- group_names(names)
   table$.name <- factor(names, rev(unique(names)))
   table$.nothing <- as.numeric((table[["contrast"]] %||% "") == "ratio")
   outcome_panels(table, ggplot2::aes(.data$estimate, .data$.name)) +
+    ggplot2::geom_pointrange(
+      ggplot2::aes(
+        xmin = .data$conf.low, xmax = .data$conf.high,
+        linetype = I(ifelse(is.finite(.data$conf.high), "solid", "dotted"))
+      ),
+      colour = accent_colour, size = 0.3
+    ) +
     ggplot2::geom_vline(
       ggplot2::aes(xintercept = .data$.nothing),
       linetype = "dashed", colour = "grey40"
-    ) +
-    ggplot2::geom_pointrange(
-      ggplot2::aes(xmin = .data$conf.low, xmax = .data$conf.high),
-      colour = accent_colour, size = 0.3
     )
 }
 
@@ -95,17 +152,32 @@ outcome_panels <- function(table, mapping) {
 }
 
 outcome_titles <- function(table) {
+  arms <- if (has_pairs(table)) paste0(", ", pair_names(table))
   if (is.null(table[["estimand"]])) {
-    return(table$outcome)
+    return(paste0(table$outcome, arms))
   }
   words <- c(rmst = "RMST", any = "risk of any event", hazard_ratio = "cumulative hazards")
+  contrasts <- c(difference = "difference in ", ratio = "ratio of ", slope = "slope of ")
+  means <- !is.null(table[["dose"]]) && is.null(table[["reference"]])
   horizon <- table[["horizon"]] %||% NA_real_
-  sprintf(
-    "%s: %s %s%s", table$outcome,
-    ifelse((table[["contrast"]] %||% "") == "ratio", "ratio of", "difference in"),
+  paste0(
+    table$outcome, ": ", if (!means) contrasts[table[["contrast"]] %||% "difference"],
     ifelse(table$estimand %in% names(words), words[table$estimand], table$estimand),
-    ifelse(is.na(horizon), "", sprintf(" at %g", horizon))
+    ifelse(is.na(horizon), "", sprintf(" at %g", horizon)),
+    if ("compliers" %in% table[["target"]]) " among compliers", arms
   )
+}
+
+group_names <- function(groups) {
+  replace(as.character(groups), is.na(groups), "missing")
+}
+
+has_pairs <- function(table) {
+  all(c("arm", "reference") %in% names(table))
+}
+
+pair_names <- function(table) {
+  paste(table$arm, "against", table$reference)
 }
 
 zero_line <- function() {

@@ -11,9 +11,11 @@
 #' @param utility Named numbers: what one unit of each of some outcomes is worth, on the scale of
 #'   [ate()]. More utility is better, so a harm has a negative weight.
 #' @param ... Must be empty.
-#' @param cost The cost of treating one person, in the utility's units.
+#' @param cost The cost of treating one person, in the utility's units; or a cost for each of some
+#'   [arms()], named by their labels.
 #' @param depth The most conditions on the way to a decision, up to 4.
-#' @param budget The greatest share of the study that the rule may treat.
+#' @param budget The greatest share of the study that the rule may treat, by any arm but the
+#'   reference.
 #' @param covariates Names of the fit's covariates that it may use. By default all, except
 #'   histories.
 #' @param object A result of `learn_policy()`.
@@ -33,7 +35,7 @@ learn_policy <- function(fit, utility, ..., cost = 0, depth = 2, budget = NULL, 
   check_no_dots(...)
   core <- call_fit(
     fit, "learn_policy", named_utility(utility),
-    cost = cost, depth = depth, budget = budget, covariates = covariates
+    cost = by_arm(cost), depth = depth, budget = budget, covariates = covariates
   )
   new_fit(core, fit$design)
 }
@@ -68,6 +70,8 @@ print.mtcnnlstm_rule <- function(x, ...) {
 #' @param level The confidence level.
 #' @return A data frame with the terms `"value"`, `"over_all"`, `"over_none"` and `"over_observed"`,
 #'   and the rule's `share.treated`. A gain of exactly zero means that the two rules are the same.
+#'   With [arms()], `"over_none"` is against giving everybody the reference, and each other `arm`
+#'   has an `"over_all"`.
 #' @examplesIf rlang::is_installed("survival")
 #' deaths <- subset(survival::colon, etype == 2 & rx != "Lev")
 #' fit <- fit_mtcnnlstm(Surv(time, status) ~ age + nodes, deaths, treatment = "rx", seed = 1)
@@ -97,7 +101,7 @@ policy_value.default <- function(x, labels, utility, ..., cost = 0, level = 0.95
   }
   call_fit(
     x, "policy_value", list2DF(list(labels = labels)),
-    utility = named_utility(utility), cost = cost, level = level
+    utility = named_utility(utility), cost = by_arm(cost), level = level
   )
 }
 
@@ -128,7 +132,7 @@ policy_budget <- function(fit, utility, ..., cost = 0, budgets = NULL, depth = 2
   check_no_dots(...)
   table <- call_fit(
     fit, "policy_budget", named_utility(utility),
-    cost = cost, budgets = budgets, depth = depth, covariates = covariates, level = level
+    cost = by_arm(cost), budgets = budgets, depth = depth, covariates = covariates, level = level
   )
   as_result(table, "budget")
 }

@@ -6,7 +6,8 @@
 #'
 #' Effects shrink to the average where the data say little. Their spread is not a standard error:
 #' use [cate_interval()] and [ate()]. One warning counts the rows that the study does not speak for;
-#' see [covariate_support()].
+#' see [covariate_support()]. With an instrument, the effect is that on [compliers()] with the row's
+#' covariates.
 #'
 #' @param fit,object,x A result of [fit_mtcnnlstm()].
 #' @param ... Must be empty.
@@ -20,13 +21,17 @@
 #'   * `"zero"`: the probability that a count is zero.
 #'   * `"survival"`: the probability of surviving past each of `times`.
 #'   * `"risk"`: a censored time's log relative hazard.
-#' @param arm `"treated"` or `"control"`. By default, each row's own arm.
+#' @param arm In `cate()`, which of three or more [arms()] to compare with the reference. In
+#'   `predict()`, `"treated"` or `"control"`, an arm's label, or a dose; by default each row's own.
+#' @param doses With a [dose()], a low and a high one to compare. By default, the row's slope as in
+#'   [ate()].
 #' @param times The times for `type = "survival"`. By default, 21 from zero to the horizon.
 #' @param data The data that the model was fitted to. A restored fit holds only the columns that
 #'   the model used, so give this to get the others back.
 #' @return A data frame with a row per row of the data and a column per outcome. For
 #'   `type = "survival"` it is long, with the columns `row`, `outcome`, `time` and `survival`.
-#'   `augment()` gives the data, and for each outcome `y` the columns `.fitted_y` and `.cate_y`.
+#'   `augment()` gives the data, and for each outcome `y` the columns `.fitted_y` and `.cate_y`;
+#'   with three or more arms, a `.cate_y_<arm>` for each.
 #' @examplesIf rlang::is_installed("survival")
 #' fit <- fit_mtcnnlstm(Surv(time, status) ~ age + nodes,
 #'   data = subset(survival::colon, etype == 2 & rx != "Lev"), treatment = "rx", seed = 1
@@ -36,9 +41,12 @@
 #' predict(fit, patients, type = "survival", arm = "treated", times = c(365, 1826))
 #' head(augment(fit))
 #' @export
-cate <- function(fit, newdata = NULL, ..., scale = "response") {
+cate <- function(fit, newdata = NULL, ..., scale = "response", arm = NULL, doses = NULL) {
   check_no_dots(...)
-  effects <- call_fit(fit, "cate", new_frame(fit, newdata), scale = scale, .keep = TRUE)
+  effects <- call_fit(
+    fit, "cate", new_frame(fit, newdata),
+    scale = scale, arm = arm, doses = doses, .keep = TRUE
+  )
   with_row_names(effects, newdata)
 }
 
@@ -67,7 +75,8 @@ augment.mtcnnlstm <- function(x, data = NULL, newdata = NULL, ...) {
   if (is.null(rows)) {
     return(table)
   }
-  added <- intersect(names(table), outer(c(".fitted_", ".cate_"), x$outcomes, paste0))
+  added <- setdiff(names(table), term_field(x$design$terms, "columns"))
+  added <- added[startsWith(added, ".fitted_") | startsWith(added, ".cate_")]
   rows[added] <- table[added]
   rows
 }

@@ -9,7 +9,7 @@
 #' @param newdata The rows to explain. Without it, some rows of the fit are explained as if they
 #'   were new.
 #' @param ... Must be empty.
-#' @param scale `"response"` or `"link"`, as in [cate()].
+#' @param scale,arm,doses As in [cate()].
 #' @param rows The most rows of the fit to draw, without `newdata`.
 #' @param background How many rows of the fit to compare with. `baseline` is their mean effect.
 #' @param coalitions The most sets of covariates to evaluate. By default all for up to 7 covariates,
@@ -33,13 +33,14 @@
 #' autoplot(values, type = "dependence", covariate = "x2")
 #' autoplot(values, type = "case")
 #' @export
-shap_values <- function(fit, newdata = NULL, ..., scale = "response", rows = 100, background = 50,
-                        coalitions = NULL, seed = NULL) {
+shap_values <- function(fit, newdata = NULL, ..., scale = "response", arm = NULL, doses = NULL,
+                        rows = 100, background = 50, coalitions = NULL, seed = NULL) {
   check_no_dots(...)
   reticulate::py_require("shap>=0.46")
   table <- call_fit(
     fit, "shap_values", new_frame(fit, newdata),
-    scale = scale, rows = rows, background = background, coalitions = coalitions, seed = seed
+    scale = scale, arm = arm, doses = doses, rows = rows, background = background,
+    coalitions = coalitions, seed = seed
   )
   as_result(table, "shap")
 }

@@ -1,11 +1,12 @@
 #' Adjusted survival curves
 #'
-#' Doubly robust estimates of survival had everybody been a control, and had everybody been treated.
+#' Doubly robust estimates of survival had everybody been in each arm. With an instrument, they are
+#' those of [compliers()].
 #'
 #' @inheritParams ate
 #' @param ... Must be empty.
 #' @param times By default, 25 times up to the horizon.
-#' @param simultaneous Whether the band holds for both arms of an outcome at all the times at once.
+#' @param simultaneous Whether the band holds for all arms of an outcome at all the times at once.
 #' @return A data frame with a row per `outcome`, `arm` and `time`. `autoplot()` draws it.
 #' @examplesIf rlang::is_installed("survival")
 #' fit <- fit_mtcnnlstm(Surv(time, status) ~ age + nodes,

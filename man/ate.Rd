@@ -19,6 +19,7 @@ ate(
   horizon = NULL,
   by = NULL,
   outcomes = NULL,
+  pairs = "reference",
   sample = FALSE,
   simultaneous = FALSE,
   level = 0.95,
@@ -57,10 +58,11 @@ joint_test(fit, ..., by = NULL, data = NULL)
 
 \item{...}{Must be empty, except in \code{tidy()}, which passes it to \code{ate()}, and in \code{vcov()} and
 \code{joint_test()}, which take \code{target}, \code{contrast}, \code{estimand}, \code{horizon}, \code{outcomes} and
-\code{sample}.}
+\code{sample}, and for \code{vcov()} also \code{pairs}.}
 
 \item{target}{Whom to average over: \code{"all"}, \code{"treated"}, \code{"control"}, or \code{"overlap"}, which
-weights people by e(1 - e) for a propensity e.}
+weights people by e(1 - e) for a propensity e. With \code{\link[=arms]{arms()}}, an arm's label means those who
+had it.}
 
 \item{contrast}{\code{"difference"} or \code{"ratio"}. A ratio's interval and p-value are worked out on the
 log scale; \code{std.error / estimate} is the standard error of its logarithm.}
@@ -75,6 +77,8 @@ have none of them keep their default.}
 \item{by}{The name of a column, measured before treatment, that defines subgroups.}
 
 \item{outcomes}{Names of the outcomes to report. By default, all.}
+
+\item{pairs}{With \code{\link[=arms]{arms()}}, \code{"all"} compares every arm with every other.}
 
 \item{sample}{Whether the interval is for the effect in these very rows, given their covariates,
 and not in the population that they come from. The estimate is the same.}
@@ -101,15 +105,15 @@ fit's).}
 
 \item{conf.level}{The confidence level, for \code{tidy()}.}
 
-\item{parm}{Names or positions of outcomes. By default, all.}
+\item{parm}{Names or positions of effects, as \code{coef()} has them. By default, all.}
 }
 \value{
 \code{ate()} gives a data frame with a row per outcome and the columns \code{outcome}, \code{estimand},
 \code{estimate}, \code{std.error}, \code{conf.low}, \code{conf.high} and \code{p.value}. The group, and a horizon,
 target or contrast that was asked for, have columns too, and subgroups show their \code{rows} with
 a known outcome and the \code{events} among those. \code{autoplot()} draws it, and \code{tidy()}
-gives the same table. \code{arm_means()} gives the means that are compared, had everybody been a
-control and had everybody been treated.
+gives the same table. \code{arm_means()} gives the means that are compared, had everybody been in
+each arm. With \code{\link[=arms]{arms()}}, the columns \code{arm} and \code{reference} say which are compared.
 
 \code{coef()} gives a named vector, and \code{confint()} and \code{vcov()} matrices. \code{joint_test()} gives
 Wald's test of no effect on any outcome.
@@ -120,6 +124,11 @@ rate, or the restricted mean survival time up to the horizon. An arm's rate is i
 standardised events over its standardised person-time. The estimate is doubly robust: it averages
 the predictions of a regression, or of the network if that predicts better, and corrects them by
 weights that balance the covariates.
+}
+\details{
+With \code{\link[=arms]{arms()}}, each arm is compared with the reference. With a \code{\link[=dose]{dose()}}, the effect is the slope
+of \code{\link[=dose_response]{dose_response()}} over the study's doses, by least squares. With an instrument, it is the
+effect on \code{\link[=compliers]{compliers()}}.
 }
 \examples{
 \dontshow{if (rlang::is_installed("survival")) withAutoprint(\{ # examplesIf}

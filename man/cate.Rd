@@ -6,7 +6,7 @@
 \alias{augment.mtcnnlstm}
 \title{Individual effects and predictions}
 \usage{
-cate(fit, newdata = NULL, ..., scale = "response")
+cate(fit, newdata = NULL, ..., scale = "response", arm = NULL, doses = NULL)
 
 \method{predict}{mtcnnlstm}(object, newdata = NULL, type = "mean", arm = NULL, times = NULL, ...)
 
@@ -23,6 +23,12 @@ cate(fit, newdata = NULL, ..., scale = "response")
 \item{scale}{\code{"response"} is the scale of \code{\link[=ate]{ate()}}. \code{"link"} gives differences in means, log
 odds, log rates and log hazards.}
 
+\item{arm}{In \code{cate()}, which of three or more \code{\link[=arms]{arms()}} to compare with the reference. In
+\code{predict()}, \code{"treated"} or \code{"control"}, an arm's label, or a dose; by default each row's own.}
+
+\item{doses}{With a \code{\link[=dose]{dose()}}, a low and a high one to compare. By default, the row's slope as in
+\code{\link[=ate]{ate()}}.}
+
 \item{type}{What to predict:
 \itemize{
 \item \code{"mean"}: the expected outcome; for a censored time, its restricted mean.
@@ -32,8 +38,6 @@ odds, log rates and log hazards.}
 \item \code{"risk"}: a censored time's log relative hazard.
 }}
 
-\item{arm}{\code{"treated"} or \code{"control"}. By default, each row's own arm.}
-
 \item{times}{The times for \code{type = "survival"}. By default, 21 from zero to the horizon.}
 
 \item{data}{The data that the model was fitted to. A restored fit holds only the columns that
@@ -42,7 +46,8 @@ the model used, so give this to get the others back.}
 \value{
 A data frame with a row per row of the data and a column per outcome. For
 \code{type = "survival"} it is long, with the columns \code{row}, \code{outcome}, \code{time} and \code{survival}.
-\code{augment()} gives the data, and for each outcome \code{y} the columns \code{.fitted_y} and \code{.cate_y}.
+\code{augment()} gives the data, and for each outcome \code{y} the columns \code{.fitted_y} and \code{.cate_y};
+with three or more arms, a \verb{.cate_y_<arm>} for each.
 }
 \description{
 \code{cate()} predicts the effect for people with each row's covariates, on the scale of \code{\link[=ate]{ate()}}.
@@ -52,7 +57,8 @@ training row is predicted by the models that were not trained on it.
 \details{
 Effects shrink to the average where the data say little. Their spread is not a standard error:
 use \code{\link[=cate_interval]{cate_interval()}} and \code{\link[=ate]{ate()}}. One warning counts the rows that the study does not speak for;
-see \code{\link[=covariate_support]{covariate_support()}}.
+see \code{\link[=covariate_support]{covariate_support()}}. With an instrument, the effect is that on \code{\link[=compliers]{compliers()}} with the row's
+covariates.
 }
 \examples{
 \dontshow{if (rlang::is_installed("survival")) withAutoprint(\{ # examplesIf}

@@ -4,7 +4,7 @@
 \alias{cate_interval}
 \title{Intervals for conditional effects}
 \usage{
-cate_interval(fit, newdata = NULL, ..., level = 0.95)
+cate_interval(fit, newdata = NULL, ..., arm = NULL, doses = NULL, level = 0.95)
 }
 \arguments{
 \item{fit}{A result of \code{\link[=fit_mtcnnlstm]{fit_mtcnnlstm()}}.}
@@ -12,6 +12,9 @@ cate_interval(fit, newdata = NULL, ..., level = 0.95)
 \item{newdata}{Rows with the covariates. By default the fit's own, from held-out models.}
 
 \item{...}{Must be empty.}
+
+\item{arm, doses}{As in \code{\link[=cate]{cate()}}. Without an \code{arm}, each of the \code{\link[=arms]{arms()}} is compared with the
+reference.}
 
 \item{level}{The confidence level.}
 }

@@ -30,7 +30,8 @@ rootogram(fit, ..., largest = NULL, outcomes = NULL)
 \item{...}{Must be empty.}
 
 \item{target}{Whom to average over: \code{"all"}, \code{"treated"}, \code{"control"}, or \code{"overlap"}, which
-weights people by e(1 - e) for a propensity e.}
+weights people by e(1 - e) for a propensity e. With \code{\link[=arms]{arms()}}, an arm's label means those who
+had it.}
 
 \item{outcome}{The outcome whose weights to use. By default, the first.}
 
@@ -53,10 +54,12 @@ rule out unmeasured confounding. The tables behind the verdicts are:
 \itemize{
 \item \code{balance()}: standardised differences between the arms, \code{before} and \code{after} weighting. The
 weights are those that the average effect really uses, negative ones included. They are chosen
-to balance the covariates, so judge overlap by the propensities.
+to balance the covariates, so judge overlap by the propensities. With a \code{\link[=dose]{dose()}}, they are
+correlations with it.
 \item \code{overlap()}: each arm's propensities, the effective sample size that they give, and the number
 of rows whose weight is \code{negative}, which means extrapolation.
-\item \code{propensities()}: each row's held-out probability of treatment.
+\item \code{propensities()}: each row's held-out probability of treatment, or of each of three or more
+\code{\link[=arms]{arms()}}.
 \item \code{censoring_support()}: follow-up until the horizon, and the chance of staying uncensored.
 \item \code{compare_fit()}: held-out \code{\link[=metrics]{metrics()}} beside those of a linear, logistic, log-linear or Cox
 regression on the same folds.

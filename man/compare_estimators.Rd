@@ -30,7 +30,8 @@ compare_estimators(
 
 \item{data}{A data frame.}
 
-\item{treatment}{The name of the column that holds the two arms.}
+\item{treatment}{The name of the column that holds the two arms; or \code{\link[=arms]{arms()}} for more, or a
+\code{\link[=dose]{dose()}}.}
 
 \item{...}{Must be empty, so that later arguments are named in full.}
 
@@ -50,7 +51,8 @@ level that reads as a control, such as \code{"placebo"}.}
 
 \item{weights, cluster, propensity}{Names of columns that hold sampling weights, the groups within
 which rows are dependent, and known probabilities of treatment. \code{propensity} may also be one
-probability for all rows, such as \code{0.5}.}
+probability for all rows, such as \code{0.5}. With \code{\link[=arms]{arms()}} it has a probability or a column for
+each arm, named by its label, and with an instrument it is the chance of the offer.}
 
 \item{seed}{A whole number. By default it is drawn from R's stream, so \code{\link[=set.seed]{set.seed()}} works.}
 

@@ -15,6 +15,7 @@ fit_mtcnnlstm(
   horizon = NULL,
   model = "default",
   treated = NULL,
+  instrument = NULL,
   weights = NULL,
   cluster = NULL,
   propensity = NULL,
@@ -28,7 +29,8 @@ fit_mtcnnlstm(
 
 \item{data}{A data frame.}
 
-\item{treatment}{The name of the column that holds the two arms.}
+\item{treatment}{The name of the column that holds the two arms; or \code{\link[=arms]{arms()}} for more, or a
+\code{\link[=dose]{dose()}}.}
 
 \item{...}{Must be empty, so that later arguments are named in full.}
 
@@ -41,9 +43,14 @@ censored outcomes. By default, the last time at which 10\% of each arm is at ris
 failing that a factor's second used level. The codes 1 and 2 need it, and so does a second
 level that reads as a control, such as \code{"placebo"}.}
 
+\item{instrument}{The name of a column with two values, such as a random offer, that moves a
+treatment with two values and nothing else. Effects are then those on \code{\link[=compliers]{compliers()}}, and the
+treatment may be confounded.}
+
 \item{weights, cluster, propensity}{Names of columns that hold sampling weights, the groups within
 which rows are dependent, and known probabilities of treatment. \code{propensity} may also be one
-probability for all rows, such as \code{0.5}.}
+probability for all rows, such as \code{0.5}. With \code{\link[=arms]{arms()}} it has a probability or a column for
+each arm, named by its label, and with an instrument it is the chance of the offer.}
 
 \item{seed}{A whole number. By default it is drawn from R's stream, so \code{\link[=set.seed]{set.seed()}} works.}
 

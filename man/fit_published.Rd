@@ -26,7 +26,8 @@ fit_published(
 
 \item{data}{A data frame.}
 
-\item{treatment}{The name of the column that holds the two arms.}
+\item{treatment}{The name of the column that holds the two arms; or \code{\link[=arms]{arms()}} for more, or a
+\code{\link[=dose]{dose()}}.}
 
 \item{...}{Must be empty, so that later arguments are named in full.}
 

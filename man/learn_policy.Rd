@@ -25,11 +25,13 @@ learn_policy(
 
 \item{...}{Must be empty.}
 
-\item{cost}{The cost of treating one person, in the utility's units.}
+\item{cost}{The cost of treating one person, in the utility's units; or a cost for each of some
+\code{\link[=arms]{arms()}}, named by their labels.}
 
 \item{depth}{The most conditions on the way to a decision, up to 4.}
 
-\item{budget}{The greatest share of the study that the rule may treat.}
+\item{budget}{The greatest share of the study that the rule may treat, by any arm but the
+reference.}
 
 \item{covariates}{Names of the fit's covariates that it may use. By default all, except
 histories.}

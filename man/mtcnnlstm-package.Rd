@@ -6,7 +6,7 @@
 \alias{mtcnnlstm-package}
 \title{mtcnnlstm: Treatment Effects on Several Outcomes with a Multi-Task CNN-LSTM}
 \description{
-Estimates average and individual effects of a binary treatment on continuous, binary, count and right-censored outcomes in one call. The intervals are doubly robust. The models are trained by a 'Python' core on 'TensorFlow', which the package ships and calls through 'reticulate'.
+Estimates average and individual effects of a treatment on continuous, binary, count and right-censored outcomes in one call. The treatment may have several arms, be a dose, or have an instrument. The intervals are doubly robust. The models are trained by a 'Python' core on 'TensorFlow', which the package ships and calls through 'reticulate'.
 }
 \author{
 \strong{Maintainer}: mtcnnlstm developers \email{mtcnnlstm@example.org}

@@ -35,7 +35,8 @@ is better or -1 if it is worse.}
 
 \item{...}{Must be empty.}
 
-\item{cost}{The cost of treating one person, in the utility's units.}
+\item{cost}{The cost of treating one person, in the utility's units; or a cost for each of some
+\code{\link[=arms]{arms()}}, named by their labels.}
 
 \item{budgets}{Shares of the study. By default 0.1, 0.2, ..., 1.}
 
@@ -46,7 +47,8 @@ histories.}
 
 \item{level}{The confidence level.}
 
-\item{budget}{The greatest share of the study that the rule may treat.}
+\item{budget}{The greatest share of the study that the rule may treat, by any arm but the
+reference.}
 
 \item{points}{The number of rules. The first heeds only the first outcome, and the last only the
 second. The column \code{weight} gives each rule's utility.}

@@ -25,11 +25,14 @@ treatment column's own labels.}
 \item{utility}{Named numbers: what one unit of each of some outcomes is worth, on the scale of
 \code{\link[=ate]{ate()}}. More utility is better, so a harm has a negative weight.}
 
-\item{cost}{The cost of treating one person, in the utility's units.}
+\item{cost}{The cost of treating one person, in the utility's units; or a cost for each of some
+\code{\link[=arms]{arms()}}, named by their labels.}
 }
 \value{
 A data frame with the terms \code{"value"}, \code{"over_all"}, \code{"over_none"} and \code{"over_observed"},
 and the rule's \code{share.treated}. A gain of exactly zero means that the two rules are the same.
+With \code{\link[=arms]{arms()}}, \code{"over_none"} is against giving everybody the reference, and each other \code{arm}
+has an \code{"over_all"}.
 }
 \description{
 The mean utility were everybody treated as a rule says, and its gain over treating everybody,

@@ -11,6 +11,8 @@ shap_values(
   newdata = NULL,
   ...,
   scale = "response",
+  arm = NULL,
+  doses = NULL,
   rows = 100,
   background = 50,
   coalitions = NULL,
@@ -36,7 +38,7 @@ were new.}
 
 \item{...}{Must be empty.}
 
-\item{scale}{\code{"response"} or \code{"link"}, as in \code{\link[=cate]{cate()}}.}
+\item{scale, arm, doses}{As in \code{\link[=cate]{cate()}}.}
 
 \item{rows}{The most rows of the fit to draw, without \code{newdata}.}
 

@@ -22,11 +22,12 @@ survival_curves(
 \item{...}{Must be empty.}
 
 \item{target}{Whom to average over: \code{"all"}, \code{"treated"}, \code{"control"}, or \code{"overlap"}, which
-weights people by e(1 - e) for a propensity e.}
+weights people by e(1 - e) for a propensity e. With \code{\link[=arms]{arms()}}, an arm's label means those who
+had it.}
 
 \item{outcomes}{Names of the outcomes to report. By default, all.}
 
-\item{simultaneous}{Whether the band holds for both arms of an outcome at all the times at once.}
+\item{simultaneous}{Whether the band holds for all arms of an outcome at all the times at once.}
 
 \item{level}{The confidence level.}
 }
@@ -34,7 +35,8 @@ weights people by e(1 - e) for a propensity e.}
 A data frame with a row per \code{outcome}, \code{arm} and \code{time}. \code{autoplot()} draws it.
 }
 \description{
-Doubly robust estimates of survival had everybody been a control, and had everybody been treated.
+Doubly robust estimates of survival had everybody been in each arm. With an instrument, they are
+those of \code{\link[=compliers]{compliers()}}.
 }
 \examples{
 \dontshow{if (rlang::is_installed("survival")) withAutoprint(\{ # examplesIf}

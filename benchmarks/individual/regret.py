@@ -53,6 +53,7 @@ def _best(population: Draw, gains: np.ndarray) -> float:
     from mtcnnlstm.policy.search import Search, treats
 
     shares = np.full(len(gains), 1 / len(gains))
-    columns = binned(Covariates.learn(population.data, population.static), gains * shares, shares)
+    rewards = (gains * shares)[:, None]
+    columns = binned(Covariates.learn(population.data, population.static), rewards, shares)
     codes = np.column_stack([each.codes for each in columns])
-    return float(np.mean(treats(Search(codes, gains * shares, shares).best(2), codes) * gains))
+    return float(np.mean(treats(Search(codes, rewards, shares).best(2), codes) * gains))

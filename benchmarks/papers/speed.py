@@ -28,7 +28,7 @@ def main() -> None:
     ours = time.perf_counter() - start
 
     values = fit.features.transform(fit.sample.covariates)["values"]
-    inputs = in_keras.sequences("functional", values, fit.sample.treated)
+    inputs = in_keras.sequences("functional", values, fit.sample.assigned)
     observed = [data[name] for name in (*COUNTS, "survival_time", "is_recid")]
     start = time.perf_counter()
     network = in_keras.functional_network(values.shape[1], 5)

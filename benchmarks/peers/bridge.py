@@ -1,8 +1,5 @@
 """Hand one draw to a peer in R, and read back what it estimated."""
 
-import json
-import subprocess
-import tempfile
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
@@ -10,6 +7,7 @@ from typing import Any
 import pandas as pd
 
 from benchmarks.designs import Draw
+from benchmarks.peers.rscript import run_r
 
 
 def numeric_features(draw: Draw) -> pd.DataFrame:
@@ -43,12 +41,5 @@ def fit_peer(
         "outcomes": [asdict(outcome) for outcome in draw.outcome_columns],
         "history": asdict(draw.history) if draw.history else None,
     }
-    with tempfile.TemporaryDirectory() as name:
-        folder = Path(name)
-        (folder / "job.json").write_text(json.dumps(job))
-        train = features.iloc[:n].join(draw.data[["z", *observed]])
-        train.to_csv(folder / "train.csv", index=False)
-        features.iloc[n:].to_csv(folder / "test.csv", index=False)
-        subprocess.run(["Rscript", Path(__file__).with_name("fit.R"), folder], check=True)
-        result: dict[str, Any] = json.loads((folder / "result.json").read_text())
-    return result
+    train = features.iloc[:n].join(draw.data[["z", *observed]])
+    return run_r(Path(__file__).with_name("fit.R"), job, train=train, test=features.iloc[n:])

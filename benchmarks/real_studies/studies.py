@@ -35,7 +35,7 @@ class Study:
     in_data_folder: bool = True
 
 
-def _from_r(name: str) -> pd.DataFrame:
+def from_r(name: str) -> pd.DataFrame:
     command = ["Rscript", "-e", f"write.csv(survival::{name}, row.names = FALSE)"]
     written = subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True)
     return pd.read_csv(io.StringIO(written.stdout))
@@ -46,7 +46,7 @@ def _from_file(name: str, treatment: str) -> pd.DataFrame:
 
 
 def _colon() -> pd.DataFrame:
-    deaths = _from_r("colon").query("etype == 2 and rx != 'Lev'")
+    deaths = from_r("colon").query("etype == 2 and rx != 'Lev'")
     return deaths.assign(z=1 * (deaths["rx"] == "Lev+5FU"))
 
 
@@ -70,7 +70,7 @@ STUDIES = {
     ),
     "rotterdam": Study(
         "rotterdam",
-        lambda: _from_r("rotterdam").rename(columns={"chemo": "z"}),
+        lambda: from_r("rotterdam").rename(columns={"chemo": "z"}),
         OutcomeColumns("dtime", "survival", "death", FIVE_YEARS),
         ["age", "meno", "size", "grade", "nodes", "pgr", "er", "hormon", "year"],
         targets=("all", "treated"),

@@ -30,7 +30,7 @@ class Regression:
     residual: Array
 
 
-def _columns(data: pd.DataFrame, covariates: Sequence[str]) -> Array:
+def design_columns(data: pd.DataFrame, covariates: Sequence[str]) -> Array:
     """Return the treatment, then standardised numbers, then indicators of levels.
 
     A missing number takes its column's mean, and an indicator.
@@ -50,7 +50,7 @@ def _in_arm(x: Array, arm: int) -> Array:
     return np.column_stack([np.full(len(x), arm), x[:, 1:]])
 
 
-def _regressions(
+def regressions_of(
     x: Array, rows: pd.DataFrame, outcome: OutcomeColumns
 ) -> tuple[Regression, Regression]:
     """Fit the outcome and the person-time, which is one for each row without an exposure."""
@@ -84,8 +84,8 @@ def standardised_effect(
     The average runs over ``"all"`` rows or the ``"treated"``. An arm's rate is its mean events
     over its mean person-time, and a censored time's mean is restricted to the horizon.
     """
-    x, known = _columns(data, covariates), data[outcome.name].notna().to_numpy()
-    total, person_time = _regressions(x[known], data[known], outcome)
+    x, known = design_columns(data, covariates), data[outcome.name].notna().to_numpy()
+    total, person_time = regressions_of(x[known], data[known], outcome)
     rows = {"all": x, "treated": x[x[:, 0] == 1]}[target]
     control, treated = (
         total.mean(_in_arm(rows, arm)).sum() / person_time.mean(_in_arm(rows, arm)).sum()
@@ -102,8 +102,8 @@ def augmented_effect(
     The probabilities of the arm and of a known outcome come from logistic regressions, in a trial
     too. Nothing is cross-fitted.
     """
-    x, known = _columns(data, covariates), data[outcome.name].notna().to_numpy()
-    regressions, response = _regressions(x[known], data[known], outcome), _probability(x, known)
+    x, known = design_columns(data, covariates), data[outcome.name].notna().to_numpy()
+    regressions, response = regressions_of(x[known], data[known], outcome), _probability(x, known)
     means = []
     for arm in (0, 1):
         assigned = 1.0 * (x[:, 0] == arm)

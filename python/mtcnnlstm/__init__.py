@@ -26,12 +26,16 @@ from .studies.comparison import compare_estimators
 from .studies.perturbation import perturbation_analysis
 from .studies.runner import run_study, summarize_study
 from .studies.simulation import Simulation, simulate_copula_paper
+from .treatments.arms import Arms
+from .treatments.dose import Dose
 
 __all__ = [
+    "Arms",
     "Binary",
     "Continuous",
     "Control",
     "Count",
+    "Dose",
     "EmpiricalCopula",
     "Fit",
     "FitError",

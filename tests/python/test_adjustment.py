@@ -9,7 +9,7 @@ from scipy.special import expit, logit
 from statsmodels.duration.survfunc import SurvfuncRight
 
 from mtcnnlstm import Binary, Continuous, Count, InputError, Survival
-from mtcnnlstm.checks.weighting import analysis_weights
+from mtcnnlstm.checks.weighting import own_weights
 from mtcnnlstm.effects.positivity import width_note
 from tests.python.known_nuisance import covers
 from tests.python.without_network import regression_fit
@@ -120,7 +120,7 @@ def hidden_confounding(kind, n=40_000):
         outcome,
         truth,
         {"outcome 0": link},
-        {"propensity": u, "response 0": response},
+        {"assignment:0": u, "response 0": response},
     )
 
 
@@ -197,7 +197,7 @@ def test_a_weight_acts_as_a_repeated_row_in_one_cluster():
 def test_balance_reports_the_weights_that_give_the_estimate(target):
     _, data, names = table(5, 400, selection=2)
     fit = regression_fit(data, Y, names)
-    weights = analysis_weights(fit, target)
+    weights = own_weights(fit, target)
     estimate = (weights * (2 * data.z - 1)) @ data.y
     assert estimate == pytest.approx(fit.ate(target=target).estimate[0], abs=1e-5)
     assert fit.overlap(target=target).negative.sum() == np.sum(weights < 0) > 0

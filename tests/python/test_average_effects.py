@@ -46,7 +46,7 @@ def test_differences_and_ratios_cover_in_each_population():
 def test_an_error_in_the_propensity_moves_the_overlap_effect_only_to_second_order():
     study = draw(1, 100_000, modifier=3)
     both = study.e, study.e + 0.04 * np.tanh(study.x[:, 0]) + 0.02
-    fits = (fit_to(study, {"propensity": logit(e), "outcome 0": study.means}) for e in both)
+    fits = (fit_to(study, {"assignment:0": logit(e), "outcome 0": study.means}) for e in both)
     right, moved = (fit.ate(target="overlap").estimate[0] for fit in fits)
     naive = [np.average(np.diff(study.means)[:, 0], weights=e * (1 - e)) for e in both]
     assert abs(moved - right) < abs(naive[1] - naive[0]) / 4
@@ -124,7 +124,7 @@ def double_ml(study, scores, kind, **options):
 def test_in_a_large_study_effects_approach_doublemls_on_the_true_models(target, kind, score):
     study = draw(5, 50_000)
     theirs = double_ml(study, study.scores(), kind, score=score)
-    ours = fit_to(study, {"propensity": logit(study.e)}).ate(target=target).iloc[0]
+    ours = fit_to(study, {"assignment:0": logit(study.e)}).ate(target=target).iloc[0]
     assert ours.estimate == pytest.approx(theirs.coef[0], abs=0.3 * ours.std_error)
     assert ours.std_error == pytest.approx(theirs.se[0], rel=0.03)
 
@@ -188,7 +188,7 @@ def test_an_effect_that_follows_selection_is_kept_only_if_the_folds_agree_on_it(
     log_odds, bend = np.clip(8 * data.x0 - 4, -9, 0), np.minimum(data.x0, 0).to_numpy()
     data["z"] = rng.binomial(1, expit(log_odds))
     data["y"] = data.z * (1 + agreed * bend) + 0.3 * rng.normal(size=2000)
-    fit = regression_fit(data, Continuous("y"), ["x0"], {"propensity": log_odds.to_numpy()})
+    fit = regression_fit(data, Continuous("y"), ["x0"], {"assignment:0": log_odds.to_numpy()})
     sizes = 1 + (0.01 if agreed else 1) * np.linspace(-1, 1, 5)
     networks = (1 + np.outer(sizes, bend))[..., None] * [0, 1]
     split = fit.splits[0]

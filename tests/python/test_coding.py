@@ -39,9 +39,9 @@ def test_a_second_level_that_reads_as_a_control_needs_the_treated_arm_named(cont
     data = arms("drug", control)
     with pytest.raises(InputError, match=r"'z' .* reads as a control.*`treated=\"drug\"`"):
         read(data)
-    np.testing.assert_array_equal(read(data, treated="drug").treated, 1 - DATA.z)
-    np.testing.assert_array_equal(read(data, treated=control).treated, DATA.z)
-    np.testing.assert_array_equal(read(arms(control, "drug")).treated, DATA.z)
+    np.testing.assert_array_equal(read(data, treated="drug").assigned, 1 - DATA.z)
+    np.testing.assert_array_equal(read(data, treated=control).assigned, DATA.z)
+    np.testing.assert_array_equal(read(arms(control, "drug")).assigned, DATA.z)
 
 
 @pytest.mark.parametrize("treated", ["B", "novel", "0.5 mg", "10 mg", "usual care + exercise"])
@@ -54,8 +54,8 @@ def test_the_codes_one_and_two_need_the_treated_arm_named(dtype):
     data = DATA.assign(z=(DATA.z + 1).astype(dtype))
     with pytest.raises(InputError, match=r"'z' is coded 1 and 2.*`treated="):
         read(data)
-    np.testing.assert_array_equal(read(data, treated=2).treated, DATA.z)
-    np.testing.assert_array_equal(read(data, treated=1).treated, 1 - DATA.z)
+    np.testing.assert_array_equal(read(data, treated=2).assigned, DATA.z)
+    np.testing.assert_array_equal(read(data, treated=1).assigned, 1 - DATA.z)
 
 
 @pytest.mark.parametrize(
@@ -132,8 +132,8 @@ def test_unicode_forms_are_one_label(dtype):
     )
     expected = read(clean, ["town"], treated="thé")
     sample = read(mixed, ["town"], treated=decomposed("thé"))
-    assert sample.treatment == expected.treatment
-    np.testing.assert_array_equal(sample.treated, DATA.z)
+    assert vars(sample.treatment) == vars(expected.treatment)
+    np.testing.assert_array_equal(sample.assigned, DATA.z)
     np.testing.assert_array_equal(expected.treatment.read(mixed), DATA.z)
     for covariates in (sample.covariates, expected.covariates.read(mixed)):
         np.testing.assert_array_equal(covariates.values, expected.covariates.values)

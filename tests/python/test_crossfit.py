@@ -11,6 +11,7 @@ from mtcnnlstm.crossfit.folds import assign_folds
 from mtcnnlstm.data.covariates import Covariates
 from mtcnnlstm.data.observed import Values
 from mtcnnlstm.features.basis import Basis
+from mtcnnlstm.features.coding import Coding
 from mtcnnlstm.features.default import DefaultFeatures
 from mtcnnlstm.inference.estimates import effective_rows
 from mtcnnlstm.learners.blend import blend_weights
@@ -19,7 +20,7 @@ from mtcnnlstm.learners.network.architecture import architecture
 from mtcnnlstm.learners.regression import Candidates
 from mtcnnlstm.learners.tasks import Task
 from mtcnnlstm.learners.trees import Leaves, Trees
-from mtcnnlstm.scores.aipw import RowScores
+from mtcnnlstm.scores.aipw import ArmScores
 from mtcnnlstm.scores.residual_regression import residual_regression
 from mtcnnlstm.study.sample import read_sample
 
@@ -30,7 +31,7 @@ ONES = np.ones(ROWS)
 
 def task_of(value, treated=None):
     treated = np.zeros(ROWS, int) if treated is None else treated
-    return Task(Gaussian(), Values(value), treated, ONES, FOLDS)
+    return Task(Gaussian(), Values(value), Coding.of_arms(2), treated, ONES, FOLDS)
 
 
 def test_a_blend_recovers_the_true_mixture_of_each_term():
@@ -57,10 +58,10 @@ def test_trees_find_a_step_in_the_effect_and_invent_none(jump, unit):
     columns, treated = rng.normal(size=(ROWS, 5)), rng.integers(2, size=ROWS)
     arm, effect, flat = treated - 0.5, 1 + jump * (columns[:, 2] > 0.3), np.zeros(ROWS)
     task = task_of(unit * (arm * effect + rng.normal(size=ROWS)), treated)
-    trees = Trees.grow(task, columns, flat, flat, arm, most=60, inflation=1)
-    whole = trees.candidates(columns, flat, flat)[1][2] / unit
+    trees = Trees.grow(task, columns, flat, flat[:, None], arm[:, None], most=60, inflation=1)
+    whole = trees.candidates(columns, flat, flat[:, None])[1][2, :, 0] / unit
     assert np.sqrt(np.mean((whole - effect) ** 2)) < 0.15
-    assert trees.whole_effect.has_splits == bool(jump)
+    assert trees.whole_effect[0].has_splits == bool(jump)
 
 
 def basis_for(x):
@@ -69,9 +70,15 @@ def basis_for(x):
     return Basis.of(DefaultFeatures.learn(covariates, 10), covariates, [x[:, 0]])
 
 
-def refitted(basis, fitted, residual, treated):
-    change = residual_regression(basis, residual, treated, ONES, FOLDS)
-    return RowScores.of(fitted, residual, ONES * treated.mean(), treated, correction=change)
+def sample_of(treated):
+    return read_sample(pd.DataFrame({"z": treated}), [], "z", [])
+
+
+def scores_of(residual, treated, change=None, effect=0.0):
+    chances = np.outer(ONES, np.bincount(treated) / ROWS)
+    return ArmScores.of(np.outer(ONES, [0, effect]), residual, chances, treated, 1, change).pair(
+        0, 1
+    )
 
 
 def test_the_refit_removes_confounding_that_both_models_missed():
@@ -80,8 +87,9 @@ def test_the_refit_removes_confounding_that_both_models_missed():
     missed = np.abs(x[:, 0]) + np.tanh(x[:, 1]) * np.tanh(x[:, 2])
     treated = rng.binomial(1, 1 / (1 + np.exp(0.8 - missed)))
     value = treated + missed + rng.normal(0, 0.5, ROWS)
-    before = RowScores.of(np.zeros((ROWS, 2)), value, ONES * treated.mean(), treated).effect
-    after = refitted(basis_for(x), np.zeros((ROWS, 2)), value, treated).effect
+    before = scores_of(value, treated).effect
+    change = residual_regression(basis_for(x), value, sample_of(treated), FOLDS)
+    after = scores_of(value, treated, change).effect
     assert before.mean() > 1.3
     assert after.mean() == pytest.approx(1, abs=3 * after.std() / ROWS**0.5)
 
@@ -91,7 +99,7 @@ def test_a_folds_refit_does_not_depend_on_its_own_residuals():
     basis, treated = basis_for(rng.normal(size=(ROWS, 2))), rng.integers(2, size=ROWS)
     residual = rng.normal(size=ROWS)
     before, after = (
-        residual_regression(basis, residual + shift * (FOLDS == 0), treated, ONES, FOLDS)
+        residual_regression(basis, residual + shift * (FOLDS == 0), sample_of(treated), FOLDS)
         for shift in (0, 5)
     )
     np.testing.assert_allclose((after - before)[FOLDS == 0], 0, atol=1e-9)
@@ -156,9 +164,9 @@ def test_the_default_network_is_the_same_in_numpy_as_in_tensorflow():
     rng, network = np.random.default_rng(0), architecture("default")
     shapes = {"linear": (4,), "ramps": (3, 4), "history0": (8, 3)}
     given = (
-        network.initial(rng, 2, shapes, np.zeros(3), Control()),
+        network.initial(rng, 2, shapes, np.zeros(3), (1, 0), Control()),
         {name: rng.normal(size=(7, *shape)) for name, shape in shapes.items()},
-        [rng.normal(size=(3, 7))],
+        [rng.normal(size=(1, 3, 7))],
     )
     arrays = tf.nest.map_structure(np.float32, given)
     tensors = tf.nest.map_structure(tf.constant, arrays)
@@ -200,9 +208,11 @@ def test_many_small_levels_are_kept_since_together_they_can_confound():
 
 def test_the_refit_does_not_hide_what_the_models_predicted():
     rng = np.random.default_rng(0)
-    treated, fitted = rng.integers(2, size=ROWS), np.tile([0, 0.2], (ROWS, 1))
+    treated = rng.integers(2, size=ROWS)
     basis = basis_for(rng.normal(size=(ROWS, 2)))
-    scores = refitted(basis, fitted, 0.8 * treated + rng.normal(size=ROWS), treated)
+    residual = 0.8 * treated + rng.normal(size=ROWS)
+    change = residual_regression(basis, residual, sample_of(treated), FOLDS)
+    scores = scores_of(residual, treated, change, 0.2)
     assert np.diff(scores.fitted).mean() == pytest.approx(1, abs=0.1)
     np.testing.assert_allclose(scores.predicted, 0.2)
 

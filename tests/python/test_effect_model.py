@@ -7,19 +7,20 @@ from scipy.special import expit
 
 from mtcnnlstm import Survival
 from mtcnnlstm.data.observed import Events, Values
+from mtcnnlstm.features.coding import Coding
 from mtcnnlstm.features.modifiers import ModifierTerms
-from mtcnnlstm.learners.effect_model import EffectModel
+from mtcnnlstm.learners.effect_model import EffectModel, Loss
 from mtcnnlstm.learners.likelihoods import Gaussian
 from mtcnnlstm.learners.tasks import Prediction, Task
 from mtcnnlstm.numerics import single_effects as sparse
 from mtcnnlstm.study.sample import Sample
+from mtcnnlstm.treatments.two_arms import TwoArms
 
 ROWS = 600
 FOLDS, TERMS = np.arange(ROWS) % 5, ModifierTerms(np.arange(4), np.ones(4), 0, 1)
 
 
-def test_one_single_effect_is_exact_bayesian_model_averaging(monkeypatch):
-    monkeypatch.setattr(sparse, "_EFFECTS", 1)
+def test_one_single_effect_is_exact_bayesian_model_averaging():
     rng = np.random.default_rng(0)
     x = rng.normal(size=(30, 3))
     y = 0.5 * x[:, 0] + rng.normal(size=30)
@@ -38,10 +39,10 @@ def test_one_single_effect_is_exact_bayesian_model_averaging(monkeypatch):
             models.append((evidence, gain @ y, prior - gain @ x @ prior))
     weights, means, covariances = map(np.array, zip(*models, strict=True))
     groups, prior = np.array([[0, 3], [1, 2]]), np.array([0.6, 0.4])
-    mean, covariance = sparse.single_effects(x.T @ x, x.T @ y, 30, groups, prior)
+    mean, covariance = sparse.single_effects(x.T @ x, x.T @ y, 30, groups, prior, count=1)
     np.testing.assert_allclose(mean, np.average(means, 0, weights), 1e-6)
     between = np.cov(means.T, aweights=weights, bias=True)
-    np.testing.assert_allclose(covariance, np.average(covariances, 0, weights) + between, 1e-6)
+    np.testing.assert_allclose(covariance(), np.average(covariances, 0, weights) + between, 1e-6)
 
 
 def learned(seed, effect, candidates=lambda x, rng: np.zeros((5, 1, ROWS)), baseline_error=0):
@@ -50,12 +51,20 @@ def learned(seed, effect, candidates=lambda x, rng: np.zeros((5, 1, ROWS)), base
     x = rng.normal(size=(ROWS, 4))
     propensity = expit(x[:, 0])
     z, noise = rng.binomial(1, propensity), rng.normal(size=ROWS)
-    task = Task(Gaussian(), Values(x[:, 0] + z * effect(x) + noise), z, np.ones(ROWS), FOLDS)
-    link = np.tile(x[:, 0] + baseline_error * x[:, 0] ** 2, (2, 1)).T
+    task = Task(
+        Gaussian(),
+        Values(x[:, 0] + z * effect(x) + noise),
+        Coding.of_arms(2),
+        z,
+        np.ones(ROWS),
+        FOLDS,
+    )
+    link = x[:, 0] + baseline_error * x[:, 0] ** 2
     design, given = TERMS.matrix({"linear": x, "ramps": np.zeros((ROWS, 1, 4))}), candidates(x, rng)
-    model, own = EffectModel.learn(task, link, given, TERMS, design, propensity)
+    loss, given = Loss.around(task, link, 0, (z - propensity)[:, None]), given[..., None]
+    model, own = EffectModel.learn(loss, given, TERMS, design)
     by_fold = np.array([model.effect(-1, fold, given[fold], design) for fold in range(5)])
-    return x, task.held_out(by_fold) - own, model, noise * (z - propensity)
+    return x, task.held_out(by_fold[..., 0]) - own[:, 0], model, noise * (z - propensity)
 
 
 def test_a_wrong_baseline_is_not_taken_for_an_effect():
@@ -90,7 +99,9 @@ def test_trees_get_weight_only_if_the_effect_has_a_step(stepped):
 def test_arms_with_the_same_times_and_hazards_have_the_same_restricted_mean():
     rng, treated = np.random.default_rng(0), np.repeat([0, 1], 300)
     observed = Events(np.tile(rng.exponential(size=300), 2), np.ones(600))
-    sample = Sample(None, None, treated, (observed,), np.ones(600), None, None, {})
+    sample = Sample(
+        None, TwoArms("z", ("0", "1")), treated, (observed,), np.ones(600), None, None, {}
+    )
     # The two links lie on either side of a point at which the baseline's groups are cut.
     outcome, link = Survival("t", "e", 2), np.tile([0.0249, 0.0251], (600, 1))
     calibration = outcome.calibrate(observed, sample, Prediction(link))

@@ -9,7 +9,7 @@ from scipy.special import expit
 
 from mtcnnlstm import Control, InputError, MtcnnlstmWarning, fit_mtcnnlstm, simulate_copula_paper
 from mtcnnlstm.api.fit import Fit
-from mtcnnlstm.checks.weighting import analysis_weights
+from mtcnnlstm.checks.weighting import own_weights
 from mtcnnlstm.crossfit.state import CrossFit
 from mtcnnlstm.learners.glm import glm
 
@@ -141,7 +141,7 @@ def test_balance_and_overlap_equal_their_plain_formulas(fit, study):
     spread = np.sqrt(x.groupby(z).var(ddof=0).mean())
     row = fit.balance(target="treated").iloc[0]
     assert row["before"] == pytest.approx((x[z == 1].mean() - x[z == 0].mean()) / spread)
-    signed = analysis_weights(fit, "treated") * (2 * z - 1)
+    signed = own_weights(fit, "treated") * (2 * z - 1)
     assert row["after"] == pytest.approx(signed @ x / spread, abs=1e-7)
     sizes = [odds.sum() ** 2 / (odds @ odds), z.sum()]
     assert list(fit.overlap(target="treated")["effective_rows"]) == pytest.approx(sizes)

@@ -30,7 +30,7 @@ def known_model(times=range(12), others=(), **roles):
         return [Prediction(arms, arms)]
 
     parts = {"sample": sample, "treatment": sample.treatment, "predictions": predictions}
-    return SimpleNamespace(outcomes=[outcome], names=["y"], seed=1, **parts)
+    return SimpleNamespace(outcomes=[outcome], names=["y"], seed=1, complier_effects=(), **parts)
 
 
 def test_only_the_window_that_drives_the_effect_is_important():

@@ -42,7 +42,7 @@ def read(data, **options):
 def arrays(data, **options):
     sample = read(data, **options)
     outcomes = [part for each in sample.observed for part in vars(each).values()]
-    return np.column_stack([sample.treated, sample.covariates.values, *outcomes])
+    return np.column_stack([sample.assigned, sample.covariates.values, *outcomes])
 
 
 def recoded(zero, one, dtype=None, names=("z", "ill", "died")):
@@ -163,7 +163,7 @@ def test_rounding_error_does_not_break_a_tie_between_an_event_and_a_censoring():
 def test_the_treated_arm_can_be_named(zero, one, dtype, treated):
     data = recoded(zero, one, dtype, ["z"])
     sample = read(data, treated=treated)
-    np.testing.assert_array_equal(sample.treated, CLEAN.z)
+    np.testing.assert_array_equal(sample.assigned, CLEAN.z)
     np.testing.assert_array_equal(sample.treatment.read(data[CLEAN.z == 1]), 1)
 
 

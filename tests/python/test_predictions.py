@@ -8,7 +8,7 @@ import pytest
 from statsmodels.duration.survfunc import SurvfuncRight
 
 from mtcnnlstm import InputError, OverlapWarning, metrics
-from mtcnnlstm.study.treatment import Treatment
+from mtcnnlstm.treatments.two_arms import TwoArms
 
 
 @pytest.fixture(params=["held out", "new rows"])
@@ -105,7 +105,7 @@ def test_new_rows_need_a_treatment_or_an_arm(study, fit):
 
 
 def test_an_arm_is_not_named_by_a_number_that_labels_the_other_arm(fit):
-    coded = replace(fit, treatment=Treatment("z", ("1", "2")))
+    coded = replace(fit, treatment=TwoArms("z", ("1", "2")))
     with pytest.raises(InputError, match="labels the control arm"):
         coded.predict(arm=1)
 

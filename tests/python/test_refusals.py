@@ -81,7 +81,7 @@ def test_the_table_that_the_other_tests_spoil_is_accepted():
         ("site", cycle("north", "north\u200b"), "'north\\u200b'", "Spell them alike"),
         ("z", 1, "0 rows in its control arm", "check the column"),
         ("z", "drug", "two values, but has 1", "Recode it"),
-        ("z", cycle(0, 1, 2), "two values, but has 3", "Recode it"),
+        ("z", cycle(0, 1, 2), "two values, but has 3", 'Arms("z"'),
         ("z", np.nan, "all are missing", "Recode it"),
         ("z", cycle("drug", "placebo"), "not clear", "`treated`"),
         ("z", pd.Categorical(cycle("drug", "no")), "not clear", "`treated`"),

@@ -55,7 +55,16 @@ def test_format_2_keeps_its_predictions_and_effects(kind):
         np.testing.assert_allclose(model.cate().head(), expected["held_out"], atol=1e-9)
 
 
-def test_a_fit_of_format_1_is_saved_again_in_format_2_with_nothing_lost():
+@pytest.mark.parametrize("design", ["arms", "dose", "instrument"])
+def test_format_3_keeps_its_predictions_and_effects(design):
+    fit, new = load(SAVED / f"format3-{design}.mtcnnlstm"), pd.read_csv(SAVED / "new.csv")
+    expected = json.loads((SAVED / "format3.json").read_text())[design]
+    limits = ["estimate", "std_error", "conf_low", "conf_high"]
+    np.testing.assert_allclose(fit.ate()[limits], expected["ate"], atol=1e-9)
+    np.testing.assert_allclose(fit.cate_interval(new)[limits], expected["cate"], atol=1e-5)
+
+
+def test_a_fit_of_format_1_is_saved_again_in_the_newest_with_nothing_lost():
     fit = opened("default")
     again = pickle.loads(pickle.dumps(fit))
     assert again.ate().equals(fit.ate())

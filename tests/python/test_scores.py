@@ -10,7 +10,7 @@ from statsmodels.duration.survfunc import SurvfuncRight
 
 from mtcnnlstm import Binary, Continuous, Count, Survival
 from mtcnnlstm.learners.tasks import Prediction
-from mtcnnlstm.scores.aipw import RowScores
+from mtcnnlstm.scores.aipw import ArmScores
 from mtcnnlstm.scores.residuals import Nuisance
 from mtcnnlstm.study.sample import read_sample
 
@@ -43,7 +43,9 @@ def residuals_of(data, outcome, models, estimand=None, **roles):
 def scores_of(data, outcome, models, estimand=None, **roles):
     z = data.z.to_numpy()
     parts = residuals_of(data, outcome, models, estimand, **roles).conditional(z)
-    return RowScores.of(*parts, models.propensity, z, models.response)
+    return ArmScores.of(
+        *parts, np.outer(models.propensity, [-1, 1]) + np.array([1, 0]), z, models.response
+    ).pair(0, 1)
 
 
 def confounded(n, seed=0):

@@ -30,7 +30,7 @@ def with_ineligible_rows(seed, kind):
     data["y"] = data.z + data.x0 + 0.3 * stage + rng.normal(size=2000)
     if kind == "category":
         data["stage"] = pd.Categorical(np.where(stage > 0, "late", "early"))
-    known = {"propensity": np.where(stage > 0, 0.4 * data.x0, -9)}
+    known = {"assignment:0": np.where(stage > 0, 0.4 * data.x0, -9)}
     return data[stage > 0], regression_fit(data, Continuous("y"), [*X, "stage"], known)
 
 

@@ -127,7 +127,7 @@ def test_without_heterogeneity_no_rule_is_claimed(known):
 
 def test_the_utility_weighs_outcomes_and_a_budget_caps_the_share(known):
     utilities = [{"gain": 1}, {"gain": 1, "harm": -3}]
-    shares = [known.learn_policy(each).tree.share_treated for each in utilities]
+    shares = [known.learn_policy(each).tree.share_treated(0) for each in utilities]
     assert shares[1] < shares[0] - 0.15
     capped = known.learn_policy({"gain": 1}, budget=0.2, covariates="x1")
     assert 0.18 < np.mean(capped.predict(DATA) == "drug") <= 0.2

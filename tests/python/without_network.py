@@ -32,14 +32,14 @@ class RegressionLearner:
         return Learned(None, [Prediction(c.link, 0 * c.link) for c in candidates], candidates)
 
 
-def regression_fit(data, outcomes, covariates, links=None, **roles):
+def regression_fit(data, outcomes, covariates, links=None, treatment="z", **roles):
     """Fit with that learner. `links` goes by the tasks' names."""
     outcomes = outcomes if isinstance(outcomes, list) else [outcomes]
-    sample = read_sample(data, outcomes, "z", covariates, **roles)
+    sample = read_sample(data, outcomes, treatment, covariates, **roles)
     pairs = zip(outcomes, sample.observed, strict=True)
     outcomes = tuple(outcome.prepare(observed, sample) for outcome, observed in pairs)
     features = DefaultFeatures.learn(sample.covariates, 10)
-    basis, names = basis_of(sample, features), list(tasks_of(outcomes, sample, sample.treated))
+    basis, names = basis_of(sample, features), list(tasks_of(outcomes, sample, sample.assigned))
     learner = RegressionLearner(basis, {names.index(key): links[key] for key in links or {}})
     empty = Fit(
         model="default",

@@ -2,12 +2,17 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import wraps
+from typing import Any, TypeVar, cast
 
 from ..checks import censoring, held_out, regression, verdicts, weighting
 from ..checks import rootogram as counts
 from ..crossfit.state import CrossFit
 from ..effects import average, curves, histories, individual, joint, support
+from ..effects import compliers as instruments
+from ..effects import dose_response as doses
 from ..explain import shapley
 from ..heterogeneity import calibration, conditional, projection, ranking, sorted_groups, subgroups
 from ..heterogeneity import row_scores as scores
@@ -18,8 +23,30 @@ from ..reports import summary as results
 from ..reports.arms import naming_arms
 from ..sensitivity import confounding, misclassification
 from ..storage.saving import Saved
+from ..treatments.base import DOSE, INSTRUMENT, SEVERAL_ARMS, TWO_ARMS
 from . import predictor as predictors
 from . import rule
+
+Method = TypeVar("Method", bound=Callable[..., Any])
+
+
+def _only_with(*designs: str) -> Callable[[Method], Method]:
+    """Have a result refused, by its name, for any other design."""
+
+    def restricted(method: Method) -> Method:
+        @wraps(method)
+        def checked(fit: CrossFit, *args: Any, **options: Any) -> Any:
+            fit.treatment.require(f"{method.__name__}()", designs)
+            return method(fit, *args, **options)
+
+        return cast(Method, checked)
+
+    return restricted
+
+
+_of_arms = _only_with(TWO_ARMS, SEVERAL_ARMS)
+_of_arms_or_offer = _only_with(TWO_ARMS, SEVERAL_ARMS, INSTRUMENT)
+_of_instrument = _only_with(INSTRUMENT)
 
 
 @naming_arms
@@ -28,8 +55,12 @@ class Fit(CrossFit, Saved, kind="fit"):
     """The result of `fit_mtcnnlstm`."""
 
     ate = average.ate
-    arm_means = average.arm_means
-    survival_curves = curves.survival_curves
+    arm_means = _of_arms_or_offer(average.arm_means)
+    survival_curves = _of_arms_or_offer(curves.survival_curves)
+    dose_response = _only_with(DOSE)(doses.dose_response)
+    compliers = _of_instrument(instruments.compliers)
+    complier_profile = _of_instrument(instruments.complier_profile)
+    intention_to_treat = _of_instrument(instruments.intention_to_treat)
     vcov = joint.vcov
     joint_test = joint.joint_test
 
@@ -37,36 +68,38 @@ class Fit(CrossFit, Saved, kind="fit"):
     predict = individual.predict
     cate_interval = conditional.cate_interval
     covariate_support = support.covariate_support
-    cate_summary = predicted.cate_summary
+    cate_summary = _only_with(TWO_ARMS)(predicted.cate_summary)
     shap_values = shapley.shap_values
     history_curves = histories.history_curves
     history_importance = histories.history_importance
 
     group_test = subgroups.group_test
     group_differences = subgroups.group_differences
-    best_linear_projection = projection.best_linear_projection
-    calibration_test = calibration.calibration_test
-    rate = ranking.rate
-    toc = ranking.toc
-    cate_groups = sorted_groups.cate_groups
-    cate_groups_test = sorted_groups.cate_groups_test
-    cate_groups_profile = sorted_groups.cate_groups_profile
-    row_scores = scores.row_scores
+    best_linear_projection = _of_arms(projection.best_linear_projection)
+    calibration_test = _of_arms(calibration.calibration_test)
+    rate = _of_arms(ranking.rate)
+    toc = _of_arms(ranking.toc)
+    cate_groups = _of_arms(sorted_groups.cate_groups)
+    cate_groups_test = _of_arms(sorted_groups.cate_groups_test)
+    cate_groups_profile = _of_arms(sorted_groups.cate_groups_profile)
+    row_scores = _of_arms(scores.row_scores)
 
-    learn_policy = rule.learn_policy
-    policy_value = value.policy_value
-    policy_budget = rules.policy_budget
-    policy_tradeoff = rules.policy_tradeoff
+    learn_policy = _of_arms(rule.learn_policy)
+    policy_value = _of_arms(value.policy_value)
+    policy_budget = _of_arms(rules.policy_budget)
+    policy_tradeoff = _of_arms(rules.policy_tradeoff)
 
     checks = verdicts.checks
     balance = weighting.balance
-    overlap = weighting.overlap
-    propensities = weighting.propensities
+    overlap = _of_arms_or_offer(weighting.overlap)
+    propensities = _of_arms_or_offer(weighting.propensities)
     censoring_support = censoring.censoring_support
     compare_fit = regression.compare_fit
     rootogram = counts.rootogram
-    confounding_sensitivity = confounding.confounding_sensitivity
-    misclassification_sensitivity = misclassification.misclassification_sensitivity
+    confounding_sensitivity = _of_arms(confounding.confounding_sensitivity)
+    misclassification_sensitivity = _only_with(TWO_ARMS)(
+        misclassification.misclassification_sensitivity
+    )
 
     plot = figures.plot
     describe = description.describe

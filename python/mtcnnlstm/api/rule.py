@@ -14,7 +14,7 @@ from ..crossfit.state import CrossFit
 from ..data.columns import label
 from ..data.covariates import Covariates
 from ..data.tables import Table, as_table
-from ..effects.options import Names
+from ..effects.options import Names, labelled_arms
 from ..effects.positivity import overlap_note
 from ..inference.estimates import Estimates
 from ..plots import policies
@@ -24,7 +24,8 @@ from ..policy.value import Utility, value_table, values
 from ..reports.arms import naming_arms
 from ..reports.rules import rule_lines, rule_nodes
 from ..storage.saving import Saved
-from ..study.treatment import Treatment
+from ..treatments.arms import NamedArms
+from ..treatments.labelled import Labelled
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -38,15 +39,15 @@ class Rule(Saved, kind="rule"):
     Attributes
     ----------
     labels
-        The treatment column's own values for control and for treated.
+        The treatment column's own values for its arms.
     covariates
         Those that the tree reads, with no rows.
     estimates
         Of the terms of its `value`.
     """
 
-    treatment: Treatment
-    labels: tuple[Any, Any]
+    treatment: Labelled
+    labels: tuple[Any, ...]
     covariates: Covariates
     tree: Node
     utility: Utility
@@ -78,9 +79,11 @@ class Rule(Saved, kind="rule"):
         -------
         The terms "value", "over_all" (treating everybody), "over_none" and "over_observed" (the
         treatment that people had), with intervals, and the rule's share_treated. A gain of exactly
-        zero, with no interval, means that the two rules are the same.
+        zero, with no interval, means that the two rules are the same. With `Arms`, "over_none"
+        is against giving everybody the reference, and each other `arm` has an "over_all".
         """
-        return value_table(self.estimates, self.tree.share_treated, level)
+        share = self.tree.share_treated(self.treatment.reference)
+        return value_table(self.estimates, self.treatment, share, level)
 
     def nodes(self) -> pd.DataFrame:
         """Lay the tree out: a row per node, with its place, its parent's, and its labels."""
@@ -103,12 +106,12 @@ def learn_policy(
     fit: CrossFit,
     utility: Mapping[str, float],
     *,
-    cost: float = 0.0,
+    cost: float | Mapping[Any, float] = 0.0,
     depth: int = 2,
     budget: float | None = None,
     covariates: Names = None,
 ) -> Rule:
-    """Find a shallow tree that says whom to treat, for the greatest predicted mean utility.
+    """Find a shallow tree that says who gets which arm, for the greatest predicted mean utility.
 
     Parameters
     ----------
@@ -116,11 +119,11 @@ def learn_policy(
         What one unit of each of some outcomes is worth, on the scale of `ate`. More utility is
         better, so a harm has a negative weight.
     cost
-        Of treating one person, in the utility's units.
+        Of treating one person, in the utility's units; or a cost for each of some arms, by label.
     depth
         The most conditions on the way to a decision, up to 4.
     budget
-        The greatest share of the study that it may treat.
+        The greatest share of the study that it may treat, by any arm but the reference.
     covariates
         Those of the fit that it may use. By default all, except histories.
 
@@ -139,7 +142,7 @@ def learn_policy(
     worth = Utility.checked(fit, utility, cost)
     (learned,) = learn_rules(fit, worth, [budget], depth, covariates)
     return Rule(
-        treatment=fit.treatment,
+        treatment=labelled_arms(fit),
         labels=_own_labels(fit),
         covariates=fit.covariates.only(learned.tree.covariate_names),
         tree=learned.tree,
@@ -151,12 +154,14 @@ def learn_policy(
     )
 
 
-def _own_labels(fit: CrossFit) -> tuple[Any, Any]:
+def _own_labels(fit: CrossFit) -> tuple[Any, ...]:
     """Return the labels in the column's own type. A loaded fit has only their spelling."""
-    names = fit.treatment.labels
+    if isinstance(fit.treatment, NamedArms):
+        return fit.treatment.values
+    names = labelled_arms(fit).labels
     own: list[Any] = list(names)
     if fit.data is not None:
-        first = np.unique(fit.sample.treated, return_index=True)[1]
+        first = np.unique(fit.sample.assigned, return_index=True)[1]
         own = fit.data[fit.treatment.name].iloc[first].tolist()
     elif set(names) == {"False", "True"}:
         own = [name == "True" for name in names]

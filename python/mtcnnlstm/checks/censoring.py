@@ -10,7 +10,6 @@ from ..effects.options import Names, outcomes_of_type
 from ..numerics.hazards import ROUNDING
 from ..outcomes import Survival
 from ..scores.censored import uncensored_at
-from ..study.treatment import ARMS
 
 RARELY_FOLLOWED = 0.05
 
@@ -36,11 +35,11 @@ def censoring_support(
         outcome = outcome.until(outcome.horizon if horizon is None else horizon, observed, sample)
         end, ended = outcome.horizon, outcome.ended(observed)
         assert end is not None
-        nuisances = [each.nuisance(k, end) for each in fit.replicates]
-        chance = np.mean([uncensored_at(observed, sample, each, end) for each in nuisances], axis=0)
+        nuisances = [(each.modelled, each.nuisance(k, end)) for each in fit.replicates]
+        chance = np.mean([uncensored_at(observed, *each, end) for each in nuisances], axis=0)
         followed = observed.value * ROUNDING >= end
-        for side, arm in enumerate(ARMS):
-            mine = observed.present & (sample.treated == side)
+        for arm, _, inside in sample.strata():
+            mine = observed.present & inside
             row = {
                 "outcome": outcome.name,
                 "arm": arm,

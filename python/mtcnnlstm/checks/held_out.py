@@ -31,7 +31,7 @@ def metrics_on(fit: Trained, predictions: list[Prediction], rows: Array) -> pd.D
     for outcome, observed, each in zip(fit.outcomes, sample.observed, predictions, strict=True):
         known = observed.present & rows
         values = outcome.metrics(
-            observed.take(known), sample.treated[known], each.take(known), sample.weights[known]
+            observed.take(known), sample.assigned[known], each.take(known), sample.weights[known]
         )
         records += [(outcome.name, *pair) for pair in values.items()]
     return pd.DataFrame(records, columns=["outcome", "metric", "value"])

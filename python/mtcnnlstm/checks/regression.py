@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from ..core.arrays import Array
+from ..core.arrays import Array, of_arm
 from ..crossfit.state import CrossFit
 from ..data.observed import Values
 from ..features.columns import Columns
@@ -34,11 +34,12 @@ def compare_fit(fit: CrossFit) -> pd.DataFrame:
     sample = fit.sample
     values = Columns.learn(sample.covariates).transform(sample.covariates)
     values = (values - values.mean(axis=0)) / np.maximum(values.std(axis=0), 1e-9)
-    design = np.column_stack([np.ones(len(sample)), sample.treated - 0.5, values])
+    codes = sample.coding.main_effects(sample.coding.values - sample.coding.values.mean(axis=0))[0]
+    design = np.column_stack([np.ones(len(sample)), of_arm(codes, sample.assigned), values])
     pairs = list(zip(fit.outcomes, sample.observed, strict=True))
     predictions = averaged(
         [
-            [_held_out(*pair, design, sample.weights, split.folds) for pair in pairs]
+            [_held_out(*pair, design, codes, sample.weights, split.folds) for pair in pairs]
             for split in fit.splits
         ]
     )
@@ -51,18 +52,18 @@ def compare_fit(fit: CrossFit) -> pd.DataFrame:
 
 
 def _held_out(
-    outcome: Outcome, observed: Values, design: Array, weights: Array, folds: Array
+    outcome: Outcome, observed: Values, design: Array, codes: Array, weights: Array, folds: Array
 ) -> Prediction:
-    link = np.empty((len(folds), 2))
+    link, arms = np.empty((len(folds), len(codes))), slice(1, 1 + codes.shape[1])
     for fold in np.unique(folds):
         held, train = folds == fold, (folds != fold) & observed.present
         coefficients = glm(
             outcome.likelihood, observed.take(train), design[train], weights[train], _RIDGE
         )
-        control = design[held] @ coefficients - coefficients[1] * (design[held, 1] + 0.5)
+        base = design[held] @ coefficients - design[held, arms] @ coefficients[arms]
         seen = design[train] @ coefficients
         link[held] = np.clip(
-            control[:, None] + [0, coefficients[1]],
+            base[:, None] + codes @ coefficients[arms],
             seen.min() - np.ptp(seen),
             seen.max() + np.ptp(seen),
         )

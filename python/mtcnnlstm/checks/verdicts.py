@@ -9,13 +9,20 @@ import pandas as pd
 from scipy.special import ndtri
 
 from ..crossfit.state import CrossFit
-from ..effects.positivity import POOR_SHARE, overlap_note, unsupported_share
+from ..effects.compliers import WEAK, compliers, weakness_note
+from ..effects.positivity import (
+    MOST_EXPLAINED,
+    POOR_SHARE,
+    explained_share,
+    overlap_note,
+    unsupported_share,
+)
 from ..inference.estimates import count_units, effective_size, totals
 from ..outcomes import Count, Survival
 from .censoring import RARELY_FOLLOWED, censoring_support
 from .regression import compare_fit
 from .rootogram import rootogram
-from .weighting import analysis_weights, balance, overlap
+from .weighting import balance, overlap, own_weights
 
 # The check, what it concerns, its value, the limit, whether it passed, and what failing means.
 Verdict = tuple[str, str, float, float, bool, str]
@@ -32,43 +39,53 @@ def checks(fit: CrossFit) -> pd.DataFrame:
     ['balance', 'overlap']
     """
     table = pd.DataFrame(
-        [*_weighting(fit), *_follow_up(fit), *_models(fit)],
+        [*_balance(fit), *_overlap(fit), *_design(fit), *_follow_up(fit), *_models(fit)],
         columns=["check", "subject", "value", "limit", "passed", "advice"],
     )
     return table.assign(advice=table["advice"].where(~table["passed"], ""))
 
 
-def _weighting(fit: CrossFit) -> Iterator[Verdict]:
-    sample, gaps = fit.sample, balance(fit).set_index("covariate")["after"].abs().dropna()
-    weights = analysis_weights(fit, "all")
-    sizes = [
-        effective_size(totals(weights * (sample.treated == z), sample.clusters)) for z in (0, 1)
-    ]
-    if len(gaps):
-        # In a small study, chance alone leaves gaps above the usual 0.1.
-        chance = ndtri(1 - 0.025 / len(gaps)) * np.sqrt(1 / sizes[0] + 1 / sizes[1])
-        name, gap, limit = str(gaps.idxmax()), gaps.max(), max(0.1, chance)
+def _balance(fit: CrossFit) -> Iterator[Verdict]:
+    sample, table = fit.sample, balance(fit)
+    if not len(gaps := table["after"].abs().dropna()):
+        return
+    name, gap = table["covariate"][gaps.idxmax()], gaps.max()
+    if sample.coding.ordered:
+        sizes = [effective_size(totals(sample.weights, sample.clusters))]
+        fault = f"'{name}' has a correlation of {gap:.2f} with the dose"
+    else:
+        weights = own_weights(fit, "all")
+        sizes = [
+            effective_size(totals(weights * mine, sample.clusters)) for *_, mine in sample.strata()
+        ]
+        fault = f"the arms differ in '{name}' by {gap:.2f} standard deviations"
+    # In a small study, chance alone leaves gaps above the usual 0.1.
+    limit = max(0.1, ndtri(1 - 0.025 / len(gaps)) * np.sqrt(np.sum(1 / np.sort(sizes)[:2])))
+    remedy = ': compare it with target="overlap"' * ("overlap" in fit.treatment.targets)
+    advice = f"After weighting, {fault}. The estimate leans on the outcome model there{remedy}."
+    yield "balance", name, gap, limit, gap <= limit, advice
+
+
+def _overlap(fit: CrossFit) -> Iterator[Verdict]:
+    name, note = fit.treatment.name, overlap_note(fit)
+    if fit.sample.coding.ordered:
+        yield "overlap", name, explained_share(fit), MOST_EXPLAINED, note is None, note or ""
+        return
+    yield "overlap", name, unsupported_share(fit), POOR_SHARE, note is None, note or ""
+    for arm, row in enumerate(overlap(fit).itertuples()):
+        limit, size = max(row.rows / 4, 20), row.effective_rows
         advice = (
-            f"After weighting, the arms differ in '{name}' by {gap:.2f} standard deviations. The "
-            'estimate leans on the outcome model there: compare it with target="overlap".'
-        )
-        yield "balance", name, gap, limit, gap <= limit, advice
-    share, note = unsupported_share(fit), overlap_note(fit)
-    yield "overlap", sample.treatment.name, share, POOR_SHARE, note is None, note or ""
-    for row in overlap(fit).itertuples():
-        limit = max(row.rows / 4, 20)
-        advice = (
-            f"The {row.rows:,} rows of the {row.arm} arm are worth {row.effective_rows:,.0f} after "
+            f"The {row.rows:,} rows of the {fit.treatment.phrase(arm)} are worth {size:,.0f} after "
             "weighting. A few rows may decide the estimate, and its interval may be too short."
         )
-        yield (
-            "effective rows",
-            row.arm,
-            row.effective_rows,
-            limit,
-            row.effective_rows >= limit,
-            advice,
-        )
+        yield "effective rows", str(row.arm), size, limit, size >= limit, advice
+
+
+def _design(fit: CrossFit) -> Iterator[Verdict]:
+    sample = fit.sample
+    if fit.complier_effects:
+        note, statistic = weakness_note(fit), compliers(fit)["f_statistic"][0]
+        yield "instrument strength", fit.treatment.name, statistic, WEAK, note is None, note or ""
     if sample.clusters is not None:
         count = count_units(sample.weights > 0, sample.clusters)
         advice = f"There are only {count} clusters, so the intervals are approximate."

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
@@ -21,6 +21,22 @@ def some_rows(count: int, most: int) -> Array:
     return np.sort(np.random.default_rng(0).permutation(count)[:most])
 
 
-def own_arm(by_arm: Array, treated: Array) -> Array:
-    """Pick each row's own arm from an array of shape (rows, 2, ...), control first."""
-    return by_arm[np.arange(len(treated)), treated]
+def own_arm(by_arm: Array, assigned: Array) -> Array:
+    """Pick each row's own arm from an array of shape (rows, arms, ...).
+
+    Arms go by their numbers. The arms of a dose are the points of a grid, and a fractional number
+    interpolates between two of them.
+    """
+    return _interpolated(lambda arm: by_arm[np.arange(len(arm)), arm], assigned)
+
+
+def of_arm(table: Array, assigned: Array) -> Array:
+    """Do the same from an array of shape (arms, ...), which all rows share."""
+    return _interpolated(table.__getitem__, assigned)
+
+
+def _interpolated(pick: Callable[[Array], Array], assigned: Array) -> Array:
+    if assigned.dtype.kind != "f":
+        return pick(assigned)
+    below, above = pick(assigned.astype(int)), pick(np.ceil(assigned).astype(int))
+    return below + ((above - below).T * (assigned % 1)).T

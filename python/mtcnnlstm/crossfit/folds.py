@@ -19,7 +19,7 @@ def assign_folds(sample: Sample, count: int, rng: np.random.Generator) -> Array:
     sizes = np.bincount(units)
     if len(sizes) < count:
         raise InputError(f"{count} folds need as many rows or clusters. Use fewer `folds`.")
-    share = np.bincount(units, sample.treated) / sizes
+    share = np.bincount(units, sample.assigned) / sizes
     counted = np.bincount(units, sample.weights) > 0
     order = np.lexsort((rng.random(len(sizes)), share, counted))
     return (np.argsort(order) % count).astype(np.int16)[units]

@@ -21,8 +21,9 @@ from ..learners.tasks import Prediction
 from ..outcomes import Outcome
 from ..study.common_support import CommonSupport
 from ..study.sample import Sample
-from ..study.treatment import Treatment
+from ..treatments.base import Treatment
 from .anchoring import Anchor
+from .complier_effects import ComplierEffects
 
 
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)
@@ -39,6 +40,8 @@ class Model:
         The trained models, whose predictions are averaged.
     anchors
         For each outcome, what ties its predicted effects to the average effect and its error.
+    complier_effects
+        For each outcome, if the arms are those of an instrument.
     """
 
     model: str
@@ -49,6 +52,7 @@ class Model:
     features: Features
     ensembles: tuple[Ensemble, ...]
     anchors: tuple[Anchor, ...] = ()
+    complier_effects: tuple[ComplierEffects, ...] = ()
     common_support: CommonSupport | None = None
     metadata: dict[str, Any] = field(default_factory=dict)
 
@@ -73,7 +77,7 @@ class Model:
     def predictions(self, covariates: Covariates) -> list[Prediction]:
         """Predict each outcome under each arm, a chunk of rows at a time."""
         if len(covariates) == 0:
-            empty = np.empty((0, len(self.treatment.labels)))
+            empty = np.empty((0, self.treatment.coding.arms))
             return self.calibrated([Prediction(empty, empty)] * len(self.outcomes), covariates)
         parts = [
             self.all_predictions(covariates.take(c))[0] for c in chunks(len(covariates), CHUNK)
@@ -111,9 +115,9 @@ class Model:
         return [anchor.applied(outcome, each, log_odds) for anchor, outcome, each in parts]
 
     def preference(self, covariates: Covariates) -> Array:
-        """Return the log odds of each row's preference score, as far as an arm is scarce."""
-        support = self.common_support
-        return support.log_odds(covariates) if support else np.zeros(len(covariates))
+        """Return the log odds of each row's preference for each arm, as far as any is scarce."""
+        support, arms = self.common_support, self.treatment.coding.arms
+        return support.log_odds(covariates, arms) if support else np.zeros((len(covariates), arms))
 
     def trained(self) -> Trained:
         """Return the model, if it holds the rows that it was trained on."""

@@ -8,8 +8,8 @@ import numpy as np
 
 from ..core.arrays import Array
 from .replicate import Replicate
+from .split import assignment_keys
 
-_TARGETS = ("all", "treated")
 # In standard errors.
 _TOLERATED = 0.1
 _MOST_SPLITS = 3
@@ -29,25 +29,31 @@ def monte_carlo_error(replicates: Sequence[Replicate], k: int) -> float:
     within = np.mean([_jackknife(each, k) for each in replicates], axis=0)
     if len(replicates) == 1 and not np.nan_to_num(within).any():
         return within.max()
-    effects = [[_effect(each, k, target) for target in _TARGETS] for each in replicates]
-    values, variances = np.moveaxis(np.array(effects), 2, 0)
+    effects = [np.hstack([_effects(each, k, t) for t in _targets(each)]) for each in replicates]
+    values, variances = np.moveaxis(np.array(effects), 1, 0)
     if len(replicates) > 1:
         within = np.fmax(within, values.var(axis=0, ddof=1))
     return np.sqrt(within / len(replicates) / (variances.mean(axis=0) + 1e-300)).max()
 
 
-def _effect(replicate: Replicate, k: int, target: str) -> tuple[float, float]:
+def _targets(replicate: Replicate) -> list[str]:
+    return [each for each in replicate.sample.treatment.targets if each in ("all", "treated")]
+
+
+def _effects(replicate: Replicate, k: int, target: str) -> Array:
     means = replicate.table(k, target=target)
-    effect = means.differences(replicate.sample).estimates(replicate.sample.clusters)
-    return effect.value[0], effect.covariance[0, 0]
+    effects = means.effects(replicate.sample).estimates(replicate.sample.clusters)
+    return np.array([effects.value, effects.error**2])
 
 
 def _jackknife(replicate: Replicate, k: int) -> Array:
-    keys = "propensity", f"outcome {k}", f"response {k}"
+    keys = *assignment_keys(replicate.sample), f"outcome {k}", f"response {k}"
+    targets = _targets(replicate)
+    count = len(targets) * len(replicate.sample.treatment.contrasts())
     used = [each for key in keys if (each := replicate.split.candidates.get(key)) and each.share]
     if not used:
-        return np.zeros(len(_TARGETS))
+        return np.zeros(count)
     if (members := len(used[0].networks)) == 1:
-        return np.full(len(_TARGETS), np.nan)
-    effects = [replicate.jackknifed(k, member, _TARGETS) for member in range(members)]
+        return np.full(count, np.nan)
+    effects = [replicate.jackknifed(k, member, targets) for member in range(members)]
     return (members - 1) * np.var(effects, axis=0)

@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import Any, TypeVar
 
 import numpy as np
-from scipy.special import expit, logit
+from scipy.special import expit
 
 from ..core.arrays import Array, own_arm
 from ..core.errors import FitError
@@ -18,14 +18,15 @@ from ..outcomes import Outcome
 from ..outcomes.base import Models
 from ..outcomes.estimands import Estimand
 from ..scores.adjustment import Adjustment
-from ..scores.aipw import RowScores, clipped
+from ..scores.aipw import ArmScores, clipped
 from ..scores.balancing import Balancing
 from ..scores.residual_regression import residual_regression
 from ..scores.residuals import Nuisance, Residuals
 from ..scores.table import ScoreTable, Target
 from ..scores.terms import Selection, sieve
 from ..study.sample import Sample
-from .split import Split
+from .split import Split, assignment_keys
+from .uptake import Uptake, total
 
 Value = TypeVar("Value")
 
@@ -33,7 +34,7 @@ Value = TypeVar("Value")
 def basis_of(sample: Sample, features: DefaultFeatures) -> Basis:
     """Build the basis, whose main covariates are those that follow the treatment and outcomes."""
     outcomes = [observed.counted(sample.weights).value for observed in sample.observed]
-    return Basis.of(features, sample.covariates, [sample.treated] * len(outcomes) + outcomes)
+    return Basis.of(features, sample.covariates, [sample.assigned] * len(outcomes) + outcomes)
 
 
 @dataclass(frozen=True)
@@ -69,9 +70,22 @@ class Replicate:
 
         return self._keep(("table", k, target, sample), compute, usual)
 
+    def complier_table(
+        self,
+        k: int,
+        estimand: Estimand | None = None,
+        groups: Array | None = None,
+        sample: bool = False,
+    ) -> ScoreTable:
+        """Estimate what the compliers' means are ratios of, with the weights of `table`."""
+        if groups is None and self._is_default(k, estimand) and not sample and self.split.tables:
+            return self.split.complier_tables[k]
+        moments = self.uptake.moments(self._by_uptake(k, estimand))
+        return ScoreTable.of(self.balancing(k, groups), moments, self.target("all", groups, sample))
+
     def target(self, name: str, groups: Array | None = None, sample: bool = False) -> Target:
         """Weigh the rows for a target."""
-        return Target.of(name, self.sample, expit(self._log_odds), groups, sample)
+        return Target.of(name, self.sample, self.propensities, groups, sample)
 
     def balancing(self, k: int, groups: Array | None = None) -> Balancing:
         """Return the adjustment of an outcome."""
@@ -86,23 +100,23 @@ class Replicate:
         usual = self._is_default(k, estimand)
         return self._keep(("residuals", k), lambda: self._residuals(k, estimand), usual)
 
-    def scores(self, k: int, estimand: Estimand | None = None) -> RowScores:
+    def scores(self, k: int, estimand: Estimand | None = None) -> ArmScores:
         """Return the rows' cross-fitted scores, whose probabilities are clipped."""
         sample, split = self.sample, self.split
 
-        def compute() -> RowScores:
+        def compute() -> ArmScores:
             residuals = self._residuals(
                 k, estimand, prediction=split.held_out[k], folds=split.folds
             )
-            fitted, residual = residuals.conditional(sample.treated)
-            response, propensity, change = split.response[k], split.propensity, None
+            fitted, residual = residuals.conditional(sample.assigned)
+            response, propensities, change = split.response[k], split.propensity, None
+            assert propensities is not None
             known = np.average(sample.observed[k].present, weights=sample.weights)
             response = known if response is None else clipped(response, above=False)
             if sample.propensity is None:
-                rows = sample.treated, sample.weights, split.folds
-                propensity = clipped(propensity)
-                change = residual_regression(self.basis(), residual, *rows)
-            return RowScores.of(fitted, residual, propensity, sample.treated, response, change)
+                propensities = clipped(propensities)
+                change = residual_regression(self.basis(), residual, sample, split.folds)
+            return ArmScores.of(fitted, residual, propensities, sample.assigned, response, change)
 
         return self._keep(("scores", k), compute, self._is_default(k, estimand))
 
@@ -117,7 +131,10 @@ class Replicate:
         def compute() -> Nuisance:
             prediction = replace(split.held_out[k], link=own["outcome"].link)
             models = Models(sample, self.basis(), split.folds, prediction, own)
-            return outcome.nuisance(sample.observed[k].counted(sample.weights), models)
+            observed = sample.observed[k].counted(sample.weights)
+            if sample.uptake is not None:
+                models = self.uptake.models(outcome.likelihood, observed, models)
+            return outcome.nuisance(observed, models)
 
         return self._keep(("nuisance", k, outcome.estimands[0].horizon), compute)
 
@@ -127,40 +144,84 @@ class Replicate:
         fewer = {name: each.without(member) for name, each in self.split.candidates.items()}
         other = replace(self, split=replace(self.split, candidates=fewer))
         moved = own.derivative * (fewer[key].link - self.split.candidates[key].link)[..., None]
-        residual = own.residual - own_arm(moved, self.sample.treated)
+        residual = own.residual - own_arm(moved, self.sample.assigned)
         own = replace(own, fitted=own.fitted + moved, residual=residual)
         balancing = other._adjustment(k).learn(own, like=self.balancing(k))
         weights = np.hstack([other.target(name).weights for name in targets])
         means = np.tensordot(weights.T, balancing.adjusted(own), 1)
-        return self.sample.treatment.effect(means[..., 0] / (means[..., 1] if own.ratio else 1))
+        means = means[..., 0] / (means[..., 1] if own.ratio else 1)
+        return np.ravel(means @ self.sample.treatment.contrasts().weights.T)
 
     @cached_property
-    def _log_odds(self) -> Array:
-        known = self.sample.propensity
-        return self.split.candidates["propensity"].link[:, 0] if known is None else logit(known)
+    def assignment(self) -> Array:
+        """The links of the treatment's models, of shape (rows, modified codes)."""
+        if self.sample.propensity is not None:
+            return self.sample.coding.log_odds(self.sample.propensity)
+        models = map(self.split.candidates.__getitem__, assignment_keys(self.sample))
+        return np.column_stack([each.link[:, 0] for each in models])
 
     @cached_property
-    def _sieve(self) -> Array:
-        return sieve(self._log_odds)
+    def propensities(self) -> Array:
+        """Each row's probability of each arm. A dose has none, and ones stand in for them."""
+        coding = self.sample.coding
+        if coding.ordered:
+            return np.broadcast_to(1.0, (len(self.sample), coding.arms))
+        return coding.propensities(self.assignment)
+
+    @cached_property
+    def uptake(self) -> Uptake:
+        """The models of uptake, if there is an instrument."""
+        return Uptake.of(self.sample, self.basis(), self.split)
+
+    @property
+    def modelled(self) -> Sample:
+        """The rows, with the arms that a `nuisance` has predictions for."""
+        return self.sample if self.sample.uptake is None else self.uptake.grouped
+
+    @cached_property
+    def _sieves(self) -> list[Array]:
+        links, coding = self.assignment, self.sample.coding
+        if coding.ordered:  # These are then the log odds of a dose one residual SD higher.
+            noise = (coding.residuals(links, self.sample.assigned) @ coding.modelled).std(axis=0)
+            links = (links - links.mean(axis=0)) / np.maximum(noise, 1e-6)
+        return list(map(sieve, links.T))
 
     def _adjustment(self, k: int) -> Adjustment:
         sample, candidates = self.sample, self.split.candidates
-        response, assignment = candidates.get(f"response {k}"), candidates.get("propensity")
-        chances = None if response is None else expit(response.link)
+        response = candidates.get(f"response {k}") if sample.uptake is None else None
         return Adjustment(
             sample.task(self.outcomes[k].likelihood, sample.observed[k], self.split.folds),
             candidates[f"outcome {k}"],
             self.basis(),
-            Selection(self._log_odds, self._sieve, assignment is None, chances),
-            assignment.share if assignment else 0,
-            sample.treatment.centred(sample.treated, sample.weights),
+            Selection(
+                sample.coding,
+                sample.coding.centred(sample.assigned, sample.weights),
+                self._sieves,
+                self.propensities,
+                sample.propensity is not None,
+                None if response is None else expit(response.link),
+            ),
+            max(
+                (candidates[key].share for key in assignment_keys(sample) if key in candidates),
+                default=0,
+            ),
         )
 
     def _residuals(self, k: int, estimand: Estimand | None, **changes: Any) -> Residuals:
+        if self.sample.uptake is None:
+            return self._of_estimand(k, estimand, **changes)
+        return total(self._by_uptake(k, estimand))
+
+    def _by_uptake(self, k: int, estimand: Estimand | None) -> list[Residuals]:
+        known, model = self.sample.observed[k].present, self.split.candidates.get(f"response {k}")
+        response = self._keep(("response", k), lambda: self.uptake.response(known, model))
+        return self.uptake.parts(self._of_estimand(k, estimand), response)
+
+    def _of_estimand(self, k: int, estimand: Estimand | None, **changes: Any) -> Residuals:
         outcome, observed = self.outcomes[k], self.sample.observed[k].counted(self.sample.weights)
         estimand = estimand or outcome.estimands[0]
         nuisance = replace(self.nuisance(k, estimand.horizon), **changes)
-        residuals = estimand.residuals(observed, self.sample, nuisance)
+        residuals = estimand.residuals(observed, self.modelled, nuisance)
         if not np.isfinite(residuals.fitted.sum() + residuals.residual[observed.present].sum()):
             raise FitError(
                 f"The residuals of '{outcome.name}' are not finite. Look for extreme values in it."

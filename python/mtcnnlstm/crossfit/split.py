@@ -33,23 +33,25 @@ class Split:
     Attributes
     ----------
     held_out, propensity, response
-        The held-out predictions of the outcomes, of the treatment, and of whether an outcome is
-        known; the last is None where hardly any are missing.
+        The held-out predictions of the outcomes; of each arm's probability, which a dose does not
+        have; and of whether an outcome is known, which is None where hardly any are missing.
     candidates
         For each of the `tasks_of` the fit, by its name.
     own_links
         The outcomes' links as `cate` gives them for these rows, if not the held-out ones.
-    tables
-        The score tables of the default estimands, as they were when the fit was made.
+    tables, complier_tables
+        The score tables of the default estimands, as they were when the fit was made. The second
+        are those that `complier_means` takes, if there is an instrument.
     """
 
     folds: Array
     held_out: tuple[Prediction, ...]
-    propensity: Array
+    propensity: Array | None
     response: tuple[Array | None, ...]
     candidates: Mapping[str, Candidates]
     own_links: tuple[Array, ...] = ()
     tables: tuple[ScoreTable, ...] = ()
+    complier_tables: tuple[ScoreTable, ...] = ()
 
     @property
     def own_predictions(self) -> list[Prediction]:
@@ -58,13 +60,29 @@ class Split:
         return [replace(each, link=link) for each, link in zip(self.held_out, links, strict=True)]
 
 
+def assignment_keys(sample: Sample) -> list[str]:
+    """Name the tasks of the treatment's models."""
+    return [f"assignment:{code}" for code in range(sample.coding.modified)]
+
+
+def certain(sample: Sample, arm: int) -> bool:
+    """Say whether everybody in one arm of an instrument has the same uptake."""
+    assert sample.uptake is not None
+    return not np.ptp(sample.uptake[(sample.assigned == arm) & (sample.weights > 0)])
+
+
 def tasks_of(outcomes: Sequence[Outcome], sample: Sample, folds: Array) -> dict[str, Task]:
     """List what must be modelled, outcomes first, by its role and the number of its outcome."""
     pairs = list(enumerate(zip(outcomes, sample.observed, strict=True)))
     tasks = {f"outcome {k}": sample.task(each.likelihood, seen, folds) for k, (each, seen) in pairs}
     if sample.propensity is None:
-        assignment = sample.treatment.assignment(sample.treated)
-        tasks["propensity"] = sample.task(*assignment, folds, given_treatment=False)
+        pairs_of = zip(
+            assignment_keys(sample), sample.treatment.assignment(sample.assigned), strict=True
+        )
+        tasks |= {key: sample.task(*each, folds, given_treatment=False) for key, each in pairs_of}
+    if sample.uptake is not None and any(varies := [not certain(sample, arm) for arm in (0, 1)]):
+        uptake = Values(sample.uptake * 1.0).only(np.array(varies)[sample.assigned])
+        tasks["uptake"] = sample.task(Bernoulli(), uptake, folds, given_treatment=all(varies))
     for k, (outcome, observed) in pairs:
         if np.sum(~observed.present & (sample.weights > 0)) >= _FEWEST_MISSING:
             tasks[f"response {k}"] = sample.task(Bernoulli(), Values(observed.present * 1.0), folds)
@@ -89,12 +107,16 @@ def cross_fit(
     predictions = dict(zip(tasks, learned.held_out, strict=True))
 
     def chance(key: str) -> Any:
-        return expit(own_arm(predictions[key].link, sample.treated)) if key in tasks else None
+        return expit(own_arm(predictions[key].link, sample.assigned)) if key in tasks else None
 
+    propensities = sample.propensity
+    if propensities is None and not sample.coding.ordered:
+        links = np.column_stack([predictions[key].link[:, 0] for key in assignment_keys(sample)])
+        propensities = sample.coding.propensities(links)
     return learned.ensemble, Split(
         folds,
         tuple(learned.held_out[:main]),
-        chance("propensity") if sample.propensity is None else sample.propensity,
+        propensities,
         tuple(chance(f"response {k}") for k in range(main)),
         dict(zip(tasks, learned.candidates, strict=True)),
         tuple(learned.own_links),

@@ -10,7 +10,6 @@ from typing import Any, TypeVar
 
 import numpy as np
 import pandas as pd
-from scipy.special import logit
 from threadpoolctl import threadpool_limits
 
 from ..core.arrays import Array
@@ -31,6 +30,7 @@ from ..scores.table import ScoreTable
 from ..study.common_support import CommonSupport
 from ..study.sample import Sample
 from .anchoring import Anchor
+from .complier_effects import ComplierEffects
 from .models import Trained, row_parts
 from .monte_carlo import monte_carlo_error, splits_needed
 from .replicate import Replicate, basis_of
@@ -71,7 +71,7 @@ class CrossFit(Trained):
                 features[model] = PublishedFeatures.learn(sample.covariates, PRESETS[model].inputs)
             basis = basis_of(sample, default)
             weights = np.array(control.loss_weights_of(each.name for each in outcomes))
-            known = None if sample.propensity is None else logit(sample.propensity)
+            known = None if sample.propensity is None else sample.coding.log_odds(sample.propensity)
 
             def learned(numbers: range) -> list[tuple[Ensemble, Split]]:
                 """The networks' inputs are large, so they live only as long as this call."""
@@ -118,15 +118,31 @@ class CrossFit(Trained):
             missed = [each.models[k].unexplained for each in effects]
             return tables, error, Anchor.learn(replicates, k, own[k], missed)
 
+        def on_compliers(k: int) -> tuple[list[ScoreTable], ComplierEffects]:
+            moments = [each.complier_table(k) for each in replicates]
+            return moments, ComplierEffects.learn(replicates, k, moments, self.default_features())
+
         with ThreadPoolExecutor(thread_count(self.control)) as pool:
             tables, errors, anchors = zip(*pool.map(estimate, range(len(own))), strict=True)
-        pairs = zip(self.splits, zip(*tables, strict=True), strict=True)
+            compliers = list(
+                pool.map(on_compliers, range(len(own) * (self.sample.uptake is not None)))
+            )
+        splits = tuple(
+            replace(
+                split,
+                tables=tuple(each[number] for each in tables),
+                complier_tables=tuple(each[number] for each, _ in compliers),
+            )
+            for number, split in enumerate(self.splits)
+        )
+        propensities = None if self.sample.coding.ordered else self.mean_propensities
         fit = replace(
             self,
-            splits=tuple(replace(split, tables=each) for split, each in pairs),
+            splits=splits,
             monte_carlo_error=float(np.max(errors)),
             anchors=anchors,
-            common_support=CommonSupport.learn(self.sample, self.mean_propensity),
+            complier_effects=tuple(each for _, each in compliers),
+            common_support=CommonSupport.learn(self.sample, propensities),
         )
         fit._cache.update(basis=basis, replicates=replicates)
         return fit
@@ -149,9 +165,9 @@ class CrossFit(Trained):
         return self.kept("replicates", lambda: [Replicate(*shared, each) for each in self.splits])
 
     @property
-    def mean_propensity(self) -> Array:
-        """Each row's held-out probability of treatment, averaged over the splits."""
-        return np.mean([split.propensity for split in self.splits], axis=0)
+    def mean_propensities(self) -> Array:
+        """Each row's held-out probability of each arm, averaged over the splits."""
+        return np.mean([np.asarray(split.propensity) for split in self.splits], axis=0)
 
     def estimate(self, of_replicate: Callable[[Replicate], Estimates]) -> Estimates:
         """Estimate something in each replicate, and pool the results."""

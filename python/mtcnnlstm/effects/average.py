@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 
@@ -9,8 +11,7 @@ from ..core.arrays import Array
 from ..core.errors import InputError, require_level
 from ..core.progress import Progress
 from ..crossfit.state import CrossFit
-from ..inference.intervals import interval_table, score_limits, tests
-from ..study.treatment import ARMS
+from ..inference.intervals import interval_table, tests
 from .bootstrap import bootstrapped
 from .comparison import compare
 from .options import Names, measures
@@ -26,6 +27,7 @@ def ate(
     horizon: float | None = None,
     by: str | None = None,
     outcomes: Names = None,
+    pairs: str = "reference",
     sample: bool = False,
     simultaneous: bool = False,
     level: float = 0.95,
@@ -37,11 +39,15 @@ def ate(
 ) -> pd.DataFrame:
     """Estimate the average effect on each outcome, with a doubly robust interval.
 
+    With `Arms`, each arm is compared with the reference. With a `Dose`, the effect is the slope of
+    `dose_response` over the study's doses, by least squares. With an instrument, it is the effect
+    on compliers, whose Anderson-Rubin interval is unbounded if the instrument is too weak.
+
     Parameters
     ----------
     target
         Whom to average over: "all", "treated", "control", or "overlap", which weights people by
-        e (1 - e) for a propensity e.
+        e (1 - e) for a propensity e. With `Arms`, an arm's label means those who had it.
     contrast
         "difference" or "ratio". A ratio's interval and p-value are worked out on the log scale;
         `std_error / estimate` is the standard error of its logarithm.
@@ -55,6 +61,8 @@ def ate(
         A column, measured before treatment, that defines subgroups.
     outcomes
         The outcomes to report. By default, all.
+    pairs
+        With `Arms`, "all" compares every arm with every other.
     sample
         Whether the interval is for the effect in these very rows, given their covariates, and not
         in the population that they come from. The estimate is the same.
@@ -74,8 +82,9 @@ def ate(
     Returns
     -------
     A row per outcome and group: outcome, estimand, estimate, std_error, conf_low, conf_high,
-    p_value. The group, and a horizon, target or contrast that was asked for, have columns too.
-    Subgroups also show their `rows` with a known outcome, and the `events` among those.
+    p_value. The group, and a horizon, target or contrast that was asked for, have columns too,
+    and so do the `arm` and `reference` of `Arms`. Subgroups also show their `rows` with a known
+    outcome, and the `events` among those.
 
     Examples
     --------
@@ -85,20 +94,13 @@ def ate(
     require_level(level)
     if bootstrap is None and (draws is not None or seed is not None):
         raise InputError('`draws` and `seed` go with bootstrap="scores" or bootstrap="refit".')
-    comparison = compare(fit, target, contrast, estimand, horizon, outcomes, by, data, sample)
-    estimates = comparison.estimates
+    asked = target, contrast, estimand, horizon, outcomes, by, data, sample, pairs
+    comparison = compare(fit, *asked)
     if bootstrap is not None:
         estimates = bootstrapped(fit, comparison, bootstrap, draws, seed, progress)
-    table = interval_table(
-        estimates,
-        level,
-        simultaneous=simultaneous,
-        logged=comparison.ratio,
-        largest=comparison.largest,
-    )
-    answer, kept = comparison.answer, comparison.kept
-    counts = answer.rows[kept].sum(axis=1), answer.events[kept].sum(axis=1)
-    return _with_counts(comparison.cells.join(table), by, *counts)
+        comparison = replace(comparison, estimates=estimates)
+    table, answer = comparison.cells.join(comparison.table(level, simultaneous)), comparison.answer
+    return _with_counts(table, by, comparison.counts(answer.rows), comparison.counts(answer.events))
 
 
 def arm_means(
@@ -113,9 +115,10 @@ def arm_means(
     level: float = 0.95,
     data: pd.DataFrame | None = None,
 ) -> pd.DataFrame:
-    """Estimate the mean outcome had everybody been a control, and had everybody been treated.
+    """Estimate the mean outcome had everybody been in each arm.
 
-    The options are those of `ate`, whose estimates are differences or ratios of these.
+    The options are those of `ate`, whose estimates are differences or ratios of these. With an
+    instrument, they are the means of compliers.
 
     Examples
     --------
@@ -124,19 +127,18 @@ def arm_means(
     """
     asked = measures(fit, outcomes, estimand, horizon)
     question = Question.ask(fit, asked, target, by, data, sample)
-    answer, cells = question.answer(fit), question.cells()
-    means, size = answer.estimates, answer.of_means("size")
-    critical, table = tests(means, level)[1], interval_table(means, level).drop(columns="p_value")
-    for cell, support in enumerate(answer.supports):
-        arms = 2 * cell + np.arange(2)
-        limits = score_limits(means.take(arms), critical[arms], size[arms], support)
-        table.loc[arms, ["conf_low", "conf_high"]] = np.column_stack(limits)
-        for row in arms[answer.events[cell] == 0]:  # Nothing rules out that there are never any.
-            falls = means.value[row] > support.high / 2
-            table.loc[row, "conf_high" if falls else "conf_low"] = support.high if falls else 0
-    cells = cells.iloc[cells.index.repeat(2)].reset_index(drop=True)
-    table = cells.assign(arm=np.tile(ARMS, len(answer.supports))).join(table)
-    return _with_counts(table, by, answer.rows.ravel(), answer.events.ravel())
+    answer = question.answer(fit)
+    table = interval_table(answer.estimates, level).drop(columns="p_value")
+    table["conf_low"], table["conf_high"] = answer.limits(tests(answer.estimates, level)[1])
+    low, high = np.repeat([[s.low, s.high] for s in answer.supports], answer.rows.shape[1], 0).T
+    table["estimate"] = table["estimate"].clip(low, high)
+    cells = question.cells(pd.DataFrame({"arm": question.treatment(fit).stratum_names}))
+    if question.compliers:  # Nobody's row says whether they comply, so they cannot be counted.
+        return cells.join(table)
+    for row in np.flatnonzero(answer.events == 0):  # Nothing rules out that there are never any.
+        falls = table["estimate"][row] > high[row] / 2
+        table.loc[row, "conf_high" if falls else "conf_low"] = high[row] if falls else 0
+    return _with_counts(cells.join(table), by, answer.rows.ravel(), answer.events.ravel())
 
 
 def _with_counts(table: pd.DataFrame, by: str | None, rows: Array, events: Array) -> pd.DataFrame:

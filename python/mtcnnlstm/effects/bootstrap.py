@@ -14,8 +14,9 @@ from ..core.progress import Progress, reporting
 from ..crossfit.state import CrossFit
 from ..inference.estimates import Estimates, totals
 from ..scores.table import side_by_side
-from .comparison import Comparison
-from .question import Answer, Question
+from .answer import Answer
+from .comparison import Comparison, compared_means
+from .question import Question
 
 DRAWS = {"scores": 1000, "refit": 100}
 # Gives the arm means of a resample, from the numbers of the rows or clusters that were drawn.
@@ -31,8 +32,12 @@ def bootstrapped(
     progress: Progress,
 ) -> Estimates:
     """Keep the estimates, and replace their covariance by that over resamples."""
-
     require_choice("bootstrap", kind, DRAWS)
+    if comparison.question.compliers:
+        raise InputError(
+            "A bootstrap of the effect on compliers fails where the instrument is weak. Leave out "
+            "`bootstrap`: the interval is Anderson and Rubin's."
+        )
     draws = checked_count("draws", DRAWS[kind] if draws is None else draws, 2)
     rng = np.random.default_rng([checked_seed(fit.seed if seed is None else seed), 1])
     sample = fit.sample
@@ -84,7 +89,6 @@ def _of_scores(answer: Answer, rng: np.random.Generator) -> Resampled:
 
 
 def _of_refits(fit: CrossFit, question: Question, rng: np.random.Generator) -> Resampled:
-
     if question.sample:
         raise InputError('A refit resamples the population: leave out `sample`, or use "scores".')
     sample = fit.sample
@@ -94,10 +98,13 @@ def _of_refits(fit: CrossFit, question: Question, rng: np.random.Generator) -> R
         rows = np.repeat(np.arange(len(sample)), np.bincount(drawn, minlength=len(sample))[units])
         # Copies of a row form a cluster, or a model would be scored on a row that it trained on.
         resample = replace(sample, clusters=units, roles={}).take(rows)
+        treatment = sample.treatment.resampled(resample.assigned, resample.weights)
+        resample = replace(resample, treatment=treatment)
         groups = question.groups and replace(question.groups, codes=question.groups.codes[rows])
-        if groups and not all(np.ptp(resample.treated[at]) if len(at) else 0 for at in groups.rows):
+        strata, count = treatment.strata(resample.assigned), len(treatment.stratum_names)
+        if groups and any(len(np.unique(strata[at])) < count for at in groups.rows):
             raise InputError(f"A group of '{groups.name}' had no row in one arm.")
         refit = fit.refitted(resample, int(rng.integers(2**31)))
-        return replace(question, groups=groups).answer(refit).estimates.value
+        return compared_means(refit, replace(question, groups=groups)).estimates.value
 
     return resampled

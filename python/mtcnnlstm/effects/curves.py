@@ -8,13 +8,11 @@ from numpy.typing import ArrayLike
 from scipy.optimize import isotonic_regression
 
 from ..core.arrays import Array
-from ..core.errors import InputError, require_choice
+from ..core.errors import InputError
 from ..crossfit.state import CrossFit
-from ..inference.estimates import PROBABILITY
-from ..inference.intervals import score_limits, tests
+from ..inference.intervals import tests
 from ..outcomes import Survival
 from ..outcomes.estimands import Surviving
-from ..study.treatment import ARMS, TARGETS
 from .options import Measure, Names, as_numbers, outcomes_of_type
 from .question import Question
 
@@ -30,7 +28,7 @@ def survival_curves(
     simultaneous: bool = True,
     level: float = 0.95,
 ) -> pd.DataFrame:
-    """Estimate survival had everybody been a control, and had everybody been treated.
+    """Estimate survival had everybody been in each arm; with an instrument, that of compliers.
 
     Parameters
     ----------
@@ -39,7 +37,7 @@ def survival_curves(
     target, outcomes, level
         As in `ate`.
     simultaneous
-        Whether the band holds for both arms of an outcome at all the times at once.
+        Whether the band holds for all arms of an outcome at all the times at once.
 
     Returns
     -------
@@ -50,7 +48,6 @@ def survival_curves(
     >>> list(fit.survival_curves([0.5, 1])["arm"])
     ['control', 'control', 'treated', 'treated']
     """
-    require_choice("target", target, TARGETS)
     tables = []
     for k, outcome in outcomes_of_type(fit, Survival, outcomes):
         at = np.linspace(0, outcome.horizon or 0, _POINTS + 1)[1:]
@@ -60,12 +57,12 @@ def survival_curves(
             raise InputError(f"`times` must be at most {_MOST_POINTS} times after the start, 0.")
         outcome.until(at[-1], fit.sample.observed[k], fit.sample)
         measure = Measure(k, outcome.name, Surviving("survival", tuple(at), horizon=at[-1]))
-        answer = Question([measure], target, None).answer(fit)
+        question = Question.ask(fit, [measure], target)
+        answer, arms = question.answer(fit), question.treatment(fit).stratum_names
         means = answer.estimates
-        critical = tests(means, level, simultaneous)[1]
-        low, high = score_limits(means, critical, answer.of_means("size"), PROBABILITY)
-        for side, arm in enumerate(ARMS):
-            own = slice(side, None, len(ARMS))
+        low, high = answer.limits(tests(means, level, simultaneous)[1])
+        for side, arm in enumerate(arms):
+            own = slice(side, None, len(arms))
             columns = {
                 "estimate": _falling(means.value[own]),
                 "std_error": means.error[own],
@@ -73,7 +70,8 @@ def survival_curves(
                 "conf_high": _falling(high[own]),
             }
             tables.append(pd.DataFrame({"outcome": outcome.name, "arm": arm, "time": at} | columns))
-    return pd.concat(tables, ignore_index=True)
+    table = pd.concat(tables, ignore_index=True)
+    return table.assign(target="compliers") if fit.complier_effects else table
 
 
 def _falling(values: Array) -> Array:

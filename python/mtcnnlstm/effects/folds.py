@@ -9,7 +9,7 @@ import numpy as np
 from ..core.arrays import Array, some_rows
 from ..crossfit.state import CrossFit
 from ..learners.tasks import Prediction
-from .individual import individual_effects
+from .individual import effects_of
 
 _MOST_ROWS = 20_000
 
@@ -20,9 +20,9 @@ class FoldEffects:
 
     Attributes
     ----------
-    overall : (outcomes, rows)
+    overall : (outcomes, rows, contrasts)
         As `cate` gives them for new rows.
-    by_fold : (replicates, folds, outcomes, rows)
+    by_fold : (replicates, folds, outcomes, rows, contrasts)
         By the models that never saw each fold.
     """
 
@@ -39,18 +39,22 @@ def fold_effects(fit: CrossFit) -> FoldEffects:
 def _predicted(fit: CrossFit) -> FoldEffects:
     sample, counted = fit.sample, np.flatnonzero(fit.sample.weights)
     rows = counted[some_rows(len(counted), _MOST_ROWS)]
-    overall, members = fit.all_predictions(sample.covariates.take(rows))
+    sample = sample.take(rows)
+    overall, members = fit.all_predictions(sample.covariates)
 
-    def effects(predictions: list[Prediction]) -> list[Array]:
-        return list(individual_effects(fit, predictions).values())
+    def effects(predictions: list[Prediction]) -> Array:
+        return effects_of(fit, predictions, fit.treatment.contrasts())
 
     def calibrated(k: int, number: int, fold: int) -> Prediction:
-        """Each arm's baseline hazard holds the average effect, so it must not see the fold."""
-        outcome, split, calibration = fit.outcomes[k], fit.splits[number], {}
+        """Each arm's baseline hazard holds the average effect, so it must not see the fold.
+
+        It goes with that fold's own link, or the two would each count what the fold changed.
+        """
+        outcome, own, calibration = fit.outcomes[k], members[k].take((number, fold)), {}
         if outcome.likelihood.free_origin:
-            others = sample.observed[k].only(split.folds != fold)
-            calibration = outcome.calibrate(others, sample, split.held_out[k])
-        return replace(members[k].take((number, fold)), calibration=calibration)
+            others = sample.observed[k].only(fit.splits[number].folds[rows] != fold)
+            calibration = outcome.calibrate(others, sample, own)
+        return replace(own, calibration=calibration)
 
     by_fold = [
         [
@@ -59,4 +63,4 @@ def _predicted(fit: CrossFit) -> FoldEffects:
         ]
         for number in range(len(fit.splits))
     ]
-    return FoldEffects(rows, np.array(effects(overall)), np.array(by_fold))
+    return FoldEffects(rows, effects(overall), np.array(by_fold))

@@ -19,7 +19,7 @@ MOST_GROUPS = 100
 def baseline_column(fit: Trained, name: str, data: Table | None) -> pd.Series:
     """Find a column in `data`, else among the covariates, else in the table that was fitted."""
     sample = fit.sample
-    if name == sample.treatment.name or any(name in each.columns for each in fit.outcomes):
+    if name in sample.treatment.columns or any(name in each.columns for each in fit.outcomes):
         raise InputError(
             f"Column '{name}' is the treatment or an outcome. Choose a column that was measured "
             "before treatment."
@@ -47,7 +47,7 @@ def _same_rows(fit: Trained, data: pd.DataFrame) -> bool:
     if len(data) != len(sample):
         return False
     if sample.treatment.name in data:
-        return np.array_equal(sample.treatment.read(data), sample.treated)
+        return sample.has_treatment_of(data)
     return data.index.equals(fit.index) or data.index.equals(pd.RangeIndex(len(data)))
 
 

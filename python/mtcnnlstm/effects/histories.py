@@ -13,8 +13,7 @@ from ..core.errors import InputError, checked_count, listing, require_choice
 from ..crossfit.models import Trained
 from ..data.trajectory import Trajectory, date_of
 from ..features.history import HistorySmoother
-from ..study.treatment import ARMS
-from .individual import individual_effects
+from .individual import predicted_effects
 
 _CURVE_ROWS, _IMPORTANCE_ROWS = 100_000, 2000
 
@@ -50,8 +49,8 @@ def history_curves(fit: Trained, history: str | None = None) -> pd.DataFrame:
     readings = sample.covariates.values[:, span]
     smoother = HistorySmoother.learn(trajectory, readings)
     tables = []
-    for side, arm in enumerate(ARMS):
-        rows = _some((sample.treated == side) & (sample.weights > 0), _CURVE_ROWS, fit.seed)
+    for arm, _, inside in sample.strata():
+        rows = _some(inside & (sample.weights > 0), _CURVE_ROWS, fit.seed)
         weights = sample.weights[rows]
         curves = DescrStatsW(smoother.curves(readings[rows]), weights)
         lower, upper = curves.quantile([0.25, 0.75], return_pandas=False)
@@ -87,7 +86,7 @@ def history_importance(
     Returns
     -------
     A row per outcome and window: history, outcome, start, end, and importance, the root mean
-    square change in the predicted effects, in the effect's units.
+    square change in the predicted effects, in the effect's units, over all arms.
     """
     windows = checked_count("windows", windows)
     trajectory, span = _find(fit, history)
@@ -98,8 +97,7 @@ def history_importance(
     covariates = sample.covariates.take(rows)
 
     def effects(values: Array) -> Array:
-        predictions = fit.predictions(replace(covariates, values=values))
-        return np.array(list(individual_effects(fit, predictions).values()))
+        return predicted_effects(fit, replace(covariates, values=values), fit.treatment.contrasts())
 
     edges = np.linspace(smoother.times[0], smoother.times[-1], windows + 1)
     window = np.searchsorted(edges[1:-1], smoother.times, side="right")
@@ -110,7 +108,7 @@ def history_importance(
     for number in used:
         values = covariates.values.copy()
         values[:, span] = np.where(present & (window == number), population, values[:, span])
-        squares = (effects(values) - before) ** 2
+        squares = np.mean((effects(values) - before) ** 2, axis=2)
         changes.append(np.sqrt(np.average(squares, axis=1, weights=sample.weights[rows])))
     return pd.DataFrame(
         {

@@ -2,29 +2,41 @@
 
 from __future__ import annotations
 
+from typing import cast
+
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
 from ..core.arrays import Array, chunks, own_arm
-from ..core.errors import FitError, InputError, require_choice
+from ..core.errors import FitError, InputError, listing, require_choice
 from ..crossfit.models import Model
+from ..crossfit.state import CrossFit
 from ..data.columns import numbers
 from ..data.covariates import Covariates
 from ..data.tables import Table, as_pandas
 from ..learners.tasks import Prediction
 from ..numerics.hazards import CHUNK
 from ..outcomes import Survival
+from ..treatments.base import Contrasts
 from .support import warn_of_unsupported
 
 _TYPES = {"mean": "", "rate": "Count", "zero": "Count", "survival": "Survival", "risk": "Survival"}
 
 
-def cate(fit: Model, new: Table | None = None, *, scale: str = "response") -> pd.DataFrame:
+def cate(
+    fit: Model,
+    new: Table | None = None,
+    *,
+    scale: str = "response",
+    arm: object = None,
+    doses: ArrayLike | None = None,
+) -> pd.DataFrame:
     """Predict each row's effect: treated minus control, a column per outcome.
 
     Effects shrink to the average where the data say little. One warning counts the rows that the
-    study does not speak for: see `covariate_support`.
+    study does not speak for: see `covariate_support`. With an instrument, the effect is that on
+    compliers with the row's covariates.
 
     Parameters
     ----------
@@ -34,26 +46,71 @@ def cate(fit: Model, new: Table | None = None, *, scale: str = "response") -> pd
     scale
         "response" is the scale of `ate`. "link" gives differences in means, log odds, log rates
         and log hazards.
+    arm
+        With three or more `Arms`, the label of the one to compare with the reference.
+    doses
+        With a `Dose`, a low and a high one to compare. By default, the row's slope as in `ate`.
 
     Examples
     --------
     >>> fit.cate(study.data.head(2)).shape
     (2, 3)
     """
-    require_choice("scale", scale, ("response", "link"))
+    contrast = one_contrast(fit, arm, doses)
     covariates, index = fit.rows_to_score(new)
-    warn_of_unsupported(fit, covariates)
-    return _table(index, individual_effects(fit, _predictions(fit, new, covariates), scale))
+    effects = predicted_effects(fit, None if new is None else covariates, contrast, scale)
+    warn_of_unsupported(fit, covariates, contrast.weights[0] != 0)
+    return described(
+        _table(index, dict(zip(fit.names, effects[..., 0], strict=True))), fit, contrast
+    )
 
 
-def individual_effects(
-    fit: Model, predictions: list[Prediction], scale: str = "response"
-) -> dict[str, Array]:
-    """Turn predictions under both arms into effects, by outcome name."""
-    return {
-        outcome.name: fit.treatment.effect(each.link if scale == "link" else outcome.mean(each))
-        for outcome, each in zip(fit.outcomes, predictions, strict=True)
-    }
+def one_contrast(fit: Model, arm: object = None, doses: ArrayLike | None = None) -> Contrasts:
+    """Return the effect that a user names, who must name one if there are several."""
+    contrasts = fit.treatment.compared.chosen(arm, doses)
+    if len(contrasts) > 1:
+        raise InputError(
+            f"The treatment '{fit.treatment.name}' has several arms. Give as `arm` the one to "
+            f"compare with the reference: {listing(contrasts.labels['arm'], 20)}."
+        )
+    return contrasts
+
+
+def described(table: pd.DataFrame, fit: Model, contrasts: Contrasts) -> pd.DataFrame:
+    """Record in a result what it compares."""
+    own = {"description": contrasts.description} if contrasts.description else {}
+    table.attrs["arms"] = fit.treatment.names | own
+    return table
+
+
+def predicted_effects(
+    fit: Model, covariates: Covariates | None, contrasts: Contrasts, scale: str = "response"
+) -> Array:
+    """Predict effects of shape (outcomes, rows, contrasts). Without rows, for the fit's own."""
+    require_choice("scale", scale, ("response", "link"))
+    if not fit.complier_effects:
+        return effects_of(fit, _predictions(fit, covariates), contrasts, scale)
+    if scale == "link":
+        raise InputError("The effect on compliers has no `scale` but that of the response.")
+    if covariates is not None:
+        return np.array(
+            [each.predict(fit.features, covariates)[:, -1:] for each in fit.complier_effects]
+        )
+    own, folds = fit.trained().sample.covariates, cast(CrossFit, fit).splits[0].folds
+    return np.array(
+        [own_arm(each.predict(fit.features, own), folds)[:, None] for each in fit.complier_effects]
+    )
+
+
+def effects_of(
+    fit: Model, predictions: list[Prediction], contrasts: Contrasts, scale: str = "response"
+) -> Array:
+    """Turn predictions under each arm into effects."""
+    pairs = zip(fit.outcomes, predictions, strict=True)
+    means = np.array(
+        [each.link if scale == "link" else outcome.mean(each) for outcome, each in pairs]
+    )
+    return means @ contrasts.weights.T
 
 
 def predict(
@@ -61,7 +118,7 @@ def predict(
     new: Table | None = None,
     *,
     type: str = "mean",
-    arm: str | int | None = None,
+    arm: str | float | None = None,
     times: ArrayLike | None = None,
 ) -> pd.DataFrame:
     """Predict outcomes, a column for each outcome that has this `type`.
@@ -77,8 +134,8 @@ def predict(
         For censored times, "risk" is the log relative hazard, and "survival" gives curves in long
         form: row, outcome, time, survival.
     arm
-        "treated" or "control", or 1 or 0 unless that labels the other arm. By default, each row's
-        own treatment.
+        "treated" or "control", or 1 or 0 unless that labels the other arm. With `Arms` a label, and
+        with a `Dose` a dose. By default each row's own treatment, or its value of an instrument.
     times
         When to evaluate survival. By default, 21 times from zero to the horizon.
 
@@ -95,33 +152,43 @@ def predict(
         raise InputError("`times` goes with type='survival'.")
     new = as_pandas(new)
     covariates, index = fit.rows_to_score(new)
+    if arm is not None and fit.complier_effects:
+        raise InputError(
+            "With an instrument, outcomes under a set `arm` are known only for compliers: see "
+            "arm_means() and cate(). Without it, predict() gives those under each row's offer."
+        )
     if arm is not None:
-        treated = np.full(len(index), fit.treatment.position(arm))
+        assigned = np.full(len(index), fit.treatment.position(arm))
     else:
-        treated = fit.trained().sample.treated if new is None else fit.treatment.read(new)
+        assigned = fit.trained().sample.assigned if new is None else fit.treatment.read(new)
     if new is not None or arm is not None:
-        warn_of_unsupported(fit, covariates, treated)
-    predictions = _predictions(fit, new, covariates)
+        warn_of_unsupported(
+            fit, covariates, assigned[:, None] == np.arange(fit.treatment.coding.arms)
+        )
+    predictions = _predictions(fit, None if new is None else covariates)
     if type == "survival":
-        return _curves(fit, index, predictions, treated, times)
+        return _curves(fit, index, predictions, assigned, times)
     columns = {}
     for k in offered:
         rows = fit.trained().sample.observed[k] if new is None else new
         columns[fit.names[k]] = own_arm(
-            fit.outcomes[k].predict(type, predictions[k], rows), treated
+            fit.outcomes[k].predict(type, predictions[k], rows), assigned
         )
     return _table(index, columns)
 
 
-def _predictions(fit: Model, new: Table | None, covariates: Covariates) -> list[Prediction]:
-    return fit.trained().training_predictions() if new is None else fit.predictions(covariates)
+def _predictions(fit: Model, covariates: Covariates | None) -> list[Prediction]:
+    return (
+        fit.trained().training_predictions() if covariates is None else fit.predictions(covariates)
+    )
 
 
 def _table(index: pd.Index, columns: dict[str, Array]) -> pd.DataFrame:
-    return pd.DataFrame({name: _finite(name, values) for name, values in columns.items()}, index)
+    return pd.DataFrame({name: finite(name, values) for name, values in columns.items()}, index)
 
 
-def _finite(name: str, values: Array) -> Array:
+def finite(name: str, values: Array) -> Array:
+    """Return an outcome's predictions, unless some are not finite."""
     if not np.isfinite(values).all():
         raise FitError(f"Predictions of '{name}' are not finite. Look for extreme covariates.")
     return values
@@ -131,7 +198,7 @@ def _curves(
     fit: Model,
     index: pd.Index,
     predictions: list[Prediction],
-    treated: Array,
+    assigned: Array,
     times: ArrayLike | None,
 ) -> pd.DataFrame:
     tables = []
@@ -140,14 +207,14 @@ def _curves(
             default = np.linspace(0, outcome.horizon or 0, 21)
             at = default if times is None else numbers(pd.Series(np.ravel(times), name="times"))
             survival = [
-                own_arm(outcome.curves(prediction.take(rows), at), treated[rows]).ravel()
-                for rows in chunks(len(treated), CHUNK)
+                own_arm(outcome.curves(prediction.take(rows), at), assigned[rows]).ravel()
+                for rows in chunks(len(assigned), CHUNK)
             ]
             long = {
                 "row": index.to_flat_index().repeat(len(at)),
                 "outcome": outcome.name,
-                "time": np.tile(at, len(treated)),
-                "survival": _finite(outcome.name, np.concatenate(survival)),
+                "time": np.tile(at, len(assigned)),
+                "survival": finite(outcome.name, np.concatenate(survival)),
             }
             tables.append(pd.DataFrame(long))
     return pd.concat(tables, ignore_index=True)

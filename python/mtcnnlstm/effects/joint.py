@@ -6,8 +6,10 @@ import numpy as np
 import pandas as pd
 
 from ..crossfit.state import CrossFit
+from ..data.columns import label
 from ..inference.intervals import wald_test
 from .comparison import compare
+from .compliers import of_offer
 from .options import Names
 
 
@@ -20,24 +22,35 @@ def vcov(
     horizon: float | None = None,
     by: str | None = None,
     outcomes: Names = None,
+    pairs: str = "reference",
     sample: bool = False,
     data: pd.DataFrame | None = None,
 ) -> pd.DataFrame:
     """Return the covariance of the estimates that `ate` gives with the same options.
 
-    Rows and columns are named by outcome, or as "outcome: group".
+    Rows and columns are named by outcome, and then by any group and arms, as in "time: Lev - Obs".
 
     Examples
     --------
     >>> fit.vcov().shape
     (3, 3)
     """
-    comparison = compare(fit, target, contrast, estimand, horizon, outcomes, by, data, sample)
+    comparison = compare(
+        fit, target, contrast, estimand, horizon, outcomes, by, data, sample, pairs
+    )
     estimates, cells = comparison.estimates, comparison.cells
     derivative = np.exp(estimates.value * comparison.ratio)
     names = list(cells["outcome"])
     if by is not None:
         names = [f"{name}: {group}" for name, group in zip(names, cells[by], strict=True)]
+    if "reference" in cells:
+        names = list(
+            map(
+                "{}: {} - {}".format,
+                names,
+                *(map(label, cells[each]) for each in ("arm", "reference")),
+            )
+        )
     return pd.DataFrame(estimates.covariance * np.outer(derivative, derivative), names, names)
 
 
@@ -55,12 +68,14 @@ def joint_test(
 ) -> pd.DataFrame:
     """Test that there is no average effect on any outcome: Wald's statistic, df, p_value.
 
-    The options are those of `ate`. With `by`, the hypothesis is no effect in any group.
+    The options are those of `ate`. With `by`, the hypothesis is no effect in any group. With
+    `Arms` it is that no two arms differ, with a `Dose` that there is no slope, and with an
+    instrument that the offer has no effect.
 
     Examples
     --------
     >>> int(fit.joint_test()["df"].iloc[0])
     3
     """
-    comparison = compare(fit, target, contrast, estimand, horizon, outcomes, by, data, sample)
-    return pd.DataFrame([wald_test(comparison.estimates)])
+    asked = target, contrast, estimand, horizon, outcomes, by, data, sample
+    return pd.DataFrame([wald_test(compare(of_offer(fit), *asked).estimates)])

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from typing import TypeVar
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import TypeVar, cast
 
 import numpy as np
 import pandas as pd
@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike
 
 from ..core.arrays import Array
 from ..core.errors import InputError, listing, require_choice
+from ..crossfit.models import Model
 from ..crossfit.replicate import Replicate
 from ..crossfit.state import CrossFit
 from ..outcomes import Outcome
@@ -19,6 +20,8 @@ from ..outcomes.estimands import Estimand
 from ..scores.aipw import RowScores
 from ..scores.residuals import Residuals
 from ..scores.table import Influence, ScoreTable
+from ..treatments.base import SEVERAL_ARMS, TWO_ARMS
+from ..treatments.labelled import Labelled
 
 Names = str | Sequence[str] | None
 Kind = TypeVar("Kind", bound=Outcome)
@@ -35,17 +38,26 @@ class Measure:
     estimand: Estimand
     horizon: float | None = None
 
+
+@dataclass(frozen=True)
+class PairedMeasure(Measure):
+    """A measure of one arm against the reference: their numbers, and the columns that name them."""
+
+    pair: tuple[int, int] = (0, 1)
+    names: Mapping[str, object] = field(default_factory=dict)
+
     def scores(self, replicate: Replicate) -> RowScores:
         """Return the rows' scores."""
-        return replicate.scores(self.k, self.estimand)
+        return replicate.scores(self.k, self.estimand).pair(*self.pair)
 
     def effect(self, replicate: Replicate, target: str = "all") -> Influence:
         """Return the average effect."""
-        return replicate.table(self.k, self.estimand, target).differences(replicate.sample)
+        contrast = np.diff(np.eye(replicate.sample.coding.arms)[list(self.pair)], axis=0)
+        return replicate.table(self.k, self.estimand, target).effects(replicate.sample, contrast)
 
     def labelled(self, table: pd.DataFrame) -> pd.DataFrame:
-        """Put the outcome, the estimand and any other horizon in front of a result."""
-        labels: dict[str, object] = {"outcome": self.name, "estimand": self.estimand.name}
+        """Put the outcome, any arms, the estimand and any other horizon in front of a result."""
+        labels = {"outcome": self.name, **self.names, "estimand": self.estimand.name}
         if self.horizon is not None:
             labels["horizon"] = float(self.horizon)
         return pd.DataFrame(labels, index=table.index).join(table)
@@ -115,7 +127,28 @@ def measures(
     return asked
 
 
-def tabulated(asked: Sequence[Measure], table: Callable[[Measure], pd.DataFrame]) -> pd.DataFrame:
+def labelled_arms(fit: Model) -> Labelled:
+    """Return the treatment, for a result that needs separate arms and their rows' scores."""
+    fit.treatment.require("This result", (TWO_ARMS, SEVERAL_ARMS))
+    return cast(Labelled, fit.treatment)
+
+
+def paired_measures(
+    fit: CrossFit, outcomes: Names = None, estimand: Names = None, horizon: float | None = None
+) -> list[PairedMeasure]:
+    """Give each of the `measures` each arm that is compared with the reference."""
+    arms = labelled_arms(fit)
+    labels = arms.contrasts().labels
+    return [
+        PairedMeasure(**vars(measure), pair=pair, names={name: labels[name][j] for name in labels})
+        for measure in measures(fit, outcomes, estimand, horizon)
+        for j, pair in enumerate(arms.pairs())
+    ]
+
+
+def tabulated(
+    asked: Sequence[PairedMeasure], table: Callable[[PairedMeasure], pd.DataFrame]
+) -> pd.DataFrame:
     """Stack a labelled table for each measure."""
     parts = [measure.labelled(table(measure)) for measure in asked]
     return pd.concat(parts, ignore_index=True)[max((part.columns for part in parts), key=len)]
@@ -133,10 +166,11 @@ def _refuse_unequal_exposure(fit: CrossFit, k: int) -> None:
         residuals.fitted[..., 1:], residuals.residual[:, 1:], residuals.derivative[..., 1:]
     )
     means = ScoreTable.of(replicate.balancing(k), time, replicate.target("all"))
-    gap = means.differences(fit.sample).estimates(fit.sample.clusters)
-    if abs(gap.value[0]) > _CLEARLY * gap.error[0] + 1e-6 * means.value[0]:
+    gaps = means.effects(fit.sample).estimates(fit.sample.clusters)
+    if np.any(np.abs(gaps.value) > _CLEARLY * gaps.error + 1e-6 * means.value[0]):
+        low, high = np.sort(means.value)[[0, -1]]
         raise InputError(
-            f"The mean exposure of '{fit.names[k]}' is {means.value[0]:.3g} under control and "
-            f"{means.value[1]:.3g} under treatment, so the risks of any event cannot be compared. "
-            "Compare the rates, or model the time to the first event."
+            f"The mean exposure of '{fit.names[k]}' ranges from {low:.3g} to {high:.3g} with "
+            f"'{fit.treatment.name}', so the risks of any event cannot be compared. Compare the "
+            "rates, or model the time to the first event."
         )

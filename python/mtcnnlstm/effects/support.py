@@ -56,7 +56,7 @@ def _without_unseen_levels(fit: Model, new: pd.DataFrame) -> tuple[pd.DataFrame,
 
 
 def warn_of_unsupported(fit: Model, covariates: Covariates, arms: Array | None = None) -> None:
-    """Count the unsupported rows in one warning. With `arms`, each row needs only its own."""
+    """Count the unsupported rows in one warning. `arms` marks those that the rows need."""
     _, reasons = _first_faults(fit, covariates, arms)
     if len(counts := pd.Series(reasons[reasons != ""]).value_counts()):
         warn(
@@ -69,8 +69,8 @@ def warn_of_unsupported(fit: Model, covariates: Covariates, arms: Array | None =
 
 def _first_faults(fit: Model, covariates: Covariates, arms: Array | None = None) -> Array:
     first = np.full((2, len(covariates)), "", object)
-    faults = fit.common_support.faults(covariates) if fit.common_support else ()
+    faults = fit.common_support.faults(covariates, fit.treatment) if fit.common_support else ()
     for inside, name, absent, reason in reversed(list(faults)):
-        needed = True if arms is None or absent is None else arms == absent
+        needed = True if arms is None or absent is None else arms[..., absent]
         first[:, inside & needed] = [[name], [reason]]
     return first

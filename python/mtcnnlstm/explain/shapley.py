@@ -7,13 +7,14 @@ from dataclasses import replace
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 
 from ..core.arrays import Array, chunks
 from ..core.errors import FitError, InputError, checked_count, require_choice
 from ..crossfit.models import Trained
 from ..data.covariates import Covariate, Covariates
 from ..data.tables import Table, as_pandas
-from ..effects.individual import individual_effects
+from ..effects.individual import described, one_contrast, predicted_effects
 
 _EXACT_PLAYERS = 7
 _BATCH_VALUES = 1_000_000
@@ -24,6 +25,8 @@ def shap_values(
     new: Table | None = None,
     *,
     scale: str = "response",
+    arm: object = None,
+    doses: ArrayLike | None = None,
     rows: int = 100,
     background: int = 50,
     coalitions: int | None = None,
@@ -39,8 +42,8 @@ def shap_values(
     ----------
     new
         The rows to explain. Without it, some rows of the fit are explained as if they were new.
-    scale
-        "response" or "link", as in `cate`.
+    scale, arm, doses
+        As in `cate`.
     rows
         The most rows of the fit to draw, without `new`.
     background
@@ -66,7 +69,7 @@ def shap_values(
     require_choice("scale", scale, ("response", "link"))
     if not fit.sample.covariates.columns:
         raise InputError("The fit has no covariates to explain its effects by. Fit it with some.")
-    new = as_pandas(new)
+    new, contrast = as_pandas(new), one_contrast(fit, arm, doses)
     rng = np.random.default_rng(fit.seed if seed is None else checked_count("seed", seed, 0))
     training, weights = fit.sample.covariates, fit.sample.weights
     reference, shares = _background(weights, checked_count("background", background), rng)
@@ -80,8 +83,9 @@ def shap_values(
         raise InputError("There are no rows to explain. Give at least one.")
 
     def effects(values: Array) -> Array:
-        predictions = fit.predictions(replace(training, values=values))
-        predicted = np.column_stack(list(individual_effects(fit, predictions, scale).values()))
+        predicted = predicted_effects(fit, replace(training, values=values), contrast, scale)[
+            ..., 0
+        ].T
         if not np.isfinite(predicted).all():
             raise FitError("Predicted effects are not finite. Look for extreme covariates.")
         return predicted
@@ -96,7 +100,8 @@ def shap_values(
         _budget(coalitions, len(widths)),
         game_seed,
     )
-    return _table(fit.names, explained, index, values, baseline, effects(explained.values))
+    table = _table(fit.names, explained, index, values, baseline, effects(explained.values))
+    return described(table, fit, contrast)
 
 
 def shapley(

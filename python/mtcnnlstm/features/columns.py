@@ -60,12 +60,16 @@ class Columns:
         flags = np.where(self.level == -1, gaps, values == self.level)
         return np.where(np.isnan(self.level), np.where(gaps, self.fill, values), flags)
 
+    def known(self, covariates: Covariates) -> Array:
+        """Mark where the columns are known, as those that flag a gap always are."""
+        return ~np.isnan(covariates.values[:, self.source]) | (self.level == -1)
+
     def moments(self, covariates: Covariates, weights: Array) -> tuple[Array, Array]:
         """Return each column's mean and SD where it is known, under each row of `weights`."""
         sums = np.zeros((3, len(weights), len(self)))
         for rows in chunks(len(covariates), _CHUNK):
             part = covariates.take(rows)
-            known = ~(np.isnan(part.values[:, self.source]) & (self.level != -1))
+            known = self.known(part)
             values = (self.transform(part) - self.fill) * known
             sums += weights[:, rows] @ np.array([known, values, values**2])
         means, squares = sums[1:] / np.where(sums[0] > 0, sums[0], np.nan)

@@ -46,11 +46,34 @@ class ModifierTerms:
         rises = np.diff(cosines(np.linspace(0, 1, self.ramps + 1), _COSINES), axis=0)
         curves = (rises / np.arange(1, _COSINES + 1)).T @ steps
         first, second = (lines[:, each].clip(-_BOUND, _BOUND) for each in self._pairs)
-        flat = (each.reshape(len(lines), -1) for each in (curves, 2 * steps))
+        flat = (
+            each.reshape(len(lines), each.shape[1] * self.curved) for each in (curves, 2 * steps)
+        )
         return np.hstack([np.ones((len(lines), 1)), lines, *flat, first * second])
 
-    def groups(self) -> tuple[Array, Array]:
-        """Group the terms after the constant for `single_effects`. A curve includes its line."""
+    def groups(self, directions: int = 1) -> tuple[Array, Array]:
+        """Group the terms after the constant, each in so many `directions`, for `single_effects`.
+
+        Of several, the last is that of the average effects, and the others are the codes. A group
+        is equally likely to scale all the effects, to modify one, and to modify each apart.
+        """
+        groups, prior = self._groups()
+        if directions == 1 or not len(groups):
+            return groups, prior
+        size, codes = groups.max() * directions, directions - 1
+        alone = np.minimum(groups * directions + np.arange(directions)[:, None, None], size)
+        single = groups[:, 1] == groups.max()
+        parts = [np.vstack(alone), groups[single, :1] * directions + np.arange(codes)]
+        width = max(codes, 1 + _COSINES)
+        padded = [
+            np.pad(part, [(0, 0), (0, width - part.shape[1])], constant_values=size)
+            for part in parts
+        ]
+        prior = np.concatenate([np.tile(prior, codes) / codes, prior, prior[single]])
+        return np.vstack(padded), prior / prior.sum()
+
+    def _groups(self) -> tuple[Array, Array]:
+        """A curve includes its line."""
         lines, curved = len(self.linear), np.arange(self.curved)
         counts = np.array([lines, self.curved, self.curved * self.ramps, len(self._pairs[0])])
         first_step = lines + _COSINES * self.curved

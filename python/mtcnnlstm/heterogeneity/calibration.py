@@ -9,7 +9,7 @@ import pandas as pd
 
 from ..core.arrays import Array
 from ..crossfit.state import CrossFit
-from ..effects.options import Names, measures, tabulated
+from ..effects.options import Names, paired_measures, tabulated
 from ..inference.estimates import Estimates
 from ..inference.intervals import interval_table
 from ..inference.least_squares import regress
@@ -43,7 +43,7 @@ def calibration_test(
     """
     folds, sample = [split.folds for split in fit.splits], fit.sample
     return tabulated(
-        measures(fit, outcomes, estimand, horizon),
+        paired_measures(fit, outcomes, estimand, horizon),
         lambda each: calibration(
             list(map(each.scores, fit.replicates)), folds, sample.weights, sample.clusters, level
         ),

@@ -4,22 +4,29 @@ from __future__ import annotations
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 from scipy.special import stdtrit
 
 from ..core.arrays import Array, chunks
-from ..core.errors import require_level
+from ..core.errors import FitError, require_level
+from ..crossfit.anchoring import JACKKNIFE
 from ..crossfit.models import Model
 from ..data.covariates import Covariates
 from ..data.tables import Table
-from ..effects.individual import cate
+from ..effects.individual import described, predicted_effects
+from ..effects.support import warn_of_unsupported
 from ..learners.network.stack import CHUNK
 from ..learners.tasks import Prediction
 
-# Of the jackknife's variance. Part of the folds' spread is noise that their mean does not have.
-_JACKKNIFE = 0.9
 
-
-def cate_interval(fit: Model, new: Table | None = None, *, level: float = 0.95) -> pd.DataFrame:
+def cate_interval(
+    fit: Model,
+    new: Table | None = None,
+    *,
+    arm: object = None,
+    doses: ArrayLike | None = None,
+    level: float = 0.95,
+) -> pd.DataFrame:
     """Give an interval for the mean effect among people with each row's covariates.
 
     It is not an interval for one person's own effect, which no study can observe. The estimate is
@@ -31,12 +38,15 @@ def cate_interval(fit: Model, new: Table | None = None, *, level: float = 0.95) 
     ----------
     new
         Rows with the fit's covariates. Without it, the fit's own rows, from held-out models.
+    arm, doses
+        As in `cate`. Without an `arm`, each of the `Arms` is compared with the reference.
     level
         The confidence level.
 
     Returns
     -------
-    Long form: row, outcome, estimate, std_error, conf_low, conf_high.
+    Long form: row, outcome, estimate, std_error, conf_low, conf_high; with `Arms`, also `arm` and
+    `reference`.
 
     Examples
     --------
@@ -44,35 +54,64 @@ def cate_interval(fit: Model, new: Table | None = None, *, level: float = 0.95) 
     [0, 1, 0, 1, 0, 1]
     """
     require_level(level)
-    effects, covariates, tables = cate(fit, new), fit.rows_to_score(new)[0], []
-    parts = (covariates.take(rows) for rows in chunks(len(covariates), CHUNK))
-    errors = np.sqrt(np.hstack([_variances(fit, part, new is None) for part in parts]))
-    for name, anchor, error in zip(fit.names, fit.anchors, errors, strict=True):
-        estimate, half = effects[name].to_numpy(), stdtrit(anchor.df, (1 + level) / 2) * error
-        long = {
-            "row": effects.index.to_flat_index(),
-            "outcome": name,
-            "estimate": estimate,
-            "std_error": error,
-            "conf_low": np.maximum(estimate - half, -anchor.largest),
-            "conf_high": np.minimum(estimate + half, anchor.largest),
-        }
-        tables.append(pd.DataFrame(long))
-    return pd.concat(tables, ignore_index=True)
+    contrasts, (covariates, index) = (
+        fit.treatment.compared.chosen(arm, doses),
+        fit.rows_to_score(new),
+    )
+    effects, tables = predicted_effects(fit, None if new is None else covariates, contrasts), []
+    warn_of_unsupported(fit, covariates, contrasts.weights.any(axis=0))
+    if not np.isfinite(effects).all():
+        raise FitError("Predicted effects are not finite. Look for extreme covariates.")
+    # A slope's size has no bound.
+    bound = np.inf if fit.treatment.coding.ordered and doses is None else 1
+    for k, by_contrast in enumerate(
+        _errors(fit, covariates, contrasts.weights, new is None, level)
+    ):
+        largest = bound * fit.anchors[k].largest
+        for j, (error, below, above) in enumerate(by_contrast):
+            long = {
+                "row": index.to_flat_index(),
+                "outcome": fit.names[k],
+                **{name: contrasts.labels[name][j] for name in contrasts.labels},
+                "estimate": (estimate := effects[k, :, j]),
+                "std_error": error,
+                "conf_low": np.maximum(estimate - below, -largest),
+                "conf_high": np.minimum(estimate + above, largest),
+            }
+            tables.append(pd.DataFrame(long))
+    return described(pd.concat(tables, ignore_index=True), fit, contrasts)
 
 
-def _variances(fit: Model, covariates: Covariates, held_out: bool) -> Array:
-    """Return the mean squared error of each outcome's effects, of shape (outcomes, rows)."""
+def _errors(
+    fit: Model, covariates: Covariates, contrasts: Array, held_out: bool, level: float
+) -> Array:
+    """Return standard errors and the distances to both limits: (outcomes, contrasts, 3, rows)."""
     if not len(covariates):
-        return np.empty((len(fit.outcomes), 0))
+        return np.empty((len(fit.outcomes), len(contrasts), 3, 0))
+    if fit.complier_effects:
+        parts = (
+            each.errors(each.predict(fit.features, covariates), level)
+            for each in fit.complier_effects
+        )
+        return np.array([np.vstack(each)[None] for each in parts])
+    some = (covariates.take(rows) for rows in chunks(len(covariates), CHUNK))
+    errors = np.sqrt(np.dstack([_variances(fit, part, contrasts, held_out) for part in some]))
+    critical = stdtrit([anchor.df for anchor in fit.anchors], (1 + level) / 2)
+    return np.stack([errors, *[critical[:, None, None] * errors] * 2], axis=2)
+
+
+def _variances(fit: Model, covariates: Covariates, contrasts: Array, held_out: bool) -> Array:
+    """Return the effects' mean squared errors, of shape (outcomes, contrasts, rows)."""
     overall, members = fit.all_predictions(covariates, aligned=True)
     variances, log_odds = [], fit.preference(covariates)
     for outcome, anchor, own, each in zip(fit.outcomes, fit.anchors, overall, members, strict=True):
         links = each.link + anchor.shift
         means = outcome.mean(Prediction(links.reshape(-1, links.shape[-1]), None, own.calibration))
         replicates, folds = links.shape[:2]
-        spread = fit.treatment.effect(means.reshape(links.shape)).var(axis=1).mean(axis=0)
+        spread = (means.reshape(links.shape) @ contrasts.T).var(axis=1).mean(axis=0).T
         # A row of the fit is predicted by one fold's network in each replicate, not by their mean.
-        multiple = _JACKKNIFE * (folds - 1) + held_out / replicates
-        variances.append(multiple * spread + anchor.shared_variance(outcome, own, log_odds))
+        multiple = JACKKNIFE * (folds - 1) + held_out / replicates
+        variances.append(
+            multiple * spread + anchor.shared_variance(outcome, own, log_odds, contrasts)
+        )
     return np.array(variances)

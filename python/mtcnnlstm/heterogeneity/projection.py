@@ -11,7 +11,7 @@ from ..crossfit.replicate import Replicate
 from ..crossfit.state import CrossFit
 from ..data.columns import days, kind_of, label, numbers
 from ..effects.groups import Groups, baseline_column
-from ..effects.options import Measure, Names, as_names, measures, tabulated
+from ..effects.options import Names, PairedMeasure, as_names, paired_measures, tabulated
 from ..inference.estimates import Estimates
 from ..inference.intervals import interval_table
 from ..inference.least_squares import independent_columns, regress
@@ -41,7 +41,7 @@ def best_linear_projection(
         A category is compared with its first level. A number with gaps is filled with its median
         and gets a term for being missing.
     target
-        "all" or "overlap".
+        "all" or "overlap". With several arms, the overlap is that of each with the reference.
     simultaneous
         Whether intervals and p-values hold for all terms of an outcome at once.
     estimand, horizon, outcomes, level, data
@@ -53,7 +53,7 @@ def best_linear_projection(
     ['(Intercept)', 'x2']
     """
     require_choice("target", target, ("all", "overlap"))
-    asked, sample = measures(fit, outcomes, estimand, horizon), fit.sample
+    asked, sample = paired_measures(fit, outcomes, estimand, horizon), fit.sample
     own = [item.name for item in sample.covariates.columns if not item.trajectory]
     columns = [
         baseline_column(fit, name, data) for name in as_names("covariates", covariates) or own
@@ -63,7 +63,7 @@ def best_linear_projection(
     centre = np.append(0, design[:, 1:].mean(axis=0))
     uncentre = np.eye(len(centre)) - np.outer(np.arange(len(centre)) == 0, centre)
 
-    def table(measure: Measure) -> pd.DataFrame:
+    def table(measure: PairedMeasure) -> pd.DataFrame:
         def project(replicate: Replicate) -> Estimates:
             values, weights = pseudo_outcome(measure.scores(replicate), target)
             return regress(design - centre, values, weights * sample.weights, sample.clusters)

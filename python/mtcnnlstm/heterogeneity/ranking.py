@@ -18,7 +18,7 @@ from ..core.errors import InputError
 from ..crossfit.state import CrossFit
 from ..data.columns import numbers, refuse_rows
 from ..effects.groups import baseline_column
-from ..effects.options import Measure, Names, as_numbers, measures, tabulated
+from ..effects.options import Names, PairedMeasure, as_numbers, paired_measures, tabulated
 from ..inference.estimates import Estimates, degrees_of_freedom
 from ..inference.intervals import interval_table
 from ..inference.pooling import combined, pooled
@@ -40,7 +40,7 @@ def rate(
     level: float = 0.95,
     data: pd.DataFrame | None = None,
 ) -> pd.DataFrame:
-    """Measure how well a ranking finds the people with the largest effects.
+    """PairedMeasure how well a ranking finds the people with the largest effects.
 
     There are two terms: "autoc" stresses the top of the ranking, and "qini" all of it. The
     p-values test that the ranking is no better than chance, as it is without heterogeneity.
@@ -63,7 +63,7 @@ def rate(
     """
     ranking = _ranking(fit, priority, descending, data)
     return tabulated(
-        measures(fit, outcomes, estimand, horizon),
+        paired_measures(fit, outcomes, estimand, horizon),
         lambda one: ranking.areas(list(map(one.scores, fit.replicates)), level),
     )
 
@@ -95,7 +95,7 @@ def toc(
         raise InputError("`shares` must be above 0 and at most 1.")
     ranking = _ranking(fit, priority, descending, data)
 
-    def table(measure: Measure) -> pd.DataFrame:
+    def table(measure: PairedMeasure) -> pd.DataFrame:
         curve = ranking.estimates(list(map(measure.scores, fit.replicates)), at)[0].take(
             len(AREAS) + np.arange(len(at))
         )
@@ -103,7 +103,7 @@ def toc(
             interval_table(curve, level).drop(columns="p_value")
         )
 
-    return tabulated(measures(fit, outcomes, estimand, horizon), table)
+    return tabulated(paired_measures(fit, outcomes, estimand, horizon), table)
 
 
 @dataclass(frozen=True)
@@ -175,9 +175,13 @@ def _degrees(scores: RowScores, rows: Array, weights: Array, units: Array, share
     They can be small, since a few rows at the top of a ranking carry much of the variance.
     """
     rank = (np.cumsum(weights) - weights / 2) / weights.sum()
-    inverse = weights / np.abs(1 - scores.treated[rows] - scores.propensity[rows])
+    chances = np.abs(1 - scores.treated - scores.propensity) * scores.pair_chance
+    inverse = weights * (scores.in_pair / chances)[rows]
     stress = [-np.log(rank) - 1, 0.5 - rank, *((rank <= q) / q - 1 for q in shares)]
-    df = [degrees_of_freedom(inverse * each, units) if each.any() else np.inf for each in stress]
+    df = [
+        degrees_of_freedom(inverse * each, units) if (inverse * each).any() else np.inf
+        for each in stress
+    ]
     return 1 / (1 / np.array(df) + 1 / _HALF_SAMPLES)
 
 

@@ -6,7 +6,7 @@ import pandas as pd
 
 from ..core.errors import InputError, checked_count
 from ..crossfit.state import CrossFit
-from ..effects.options import Measure, Names, measures, tabulated
+from ..effects.options import Names, PairedMeasure, paired_measures, tabulated
 
 
 def row_scores(
@@ -33,7 +33,8 @@ def row_scores(
     -------
     A row per outcome and `row`: `score`, which is `score_treated` less `score_control`; the
     held-out `predicted` effect and the clipped `propensity`; the sampling `weight`, of mean 1; the
-    `fold`; and any `cluster`, as a number.
+    `fold`; and any `cluster`, as a number. With `Arms`, each `arm` has its rows: it counts as
+    treated and the `reference` as control, and `propensity` is its probability.
 
     Examples
     --------
@@ -44,7 +45,7 @@ def row_scores(
         raise InputError(f"`split` must be at most {len(fit.splits)}, the fit's `repeats`.")
     replicate, sample = fit.replicates[split - 1], fit.sample
 
-    def table(measure: Measure) -> pd.DataFrame:
+    def table(measure: PairedMeasure) -> pd.DataFrame:
         scores = measure.scores(replicate)
         control, treated = scores.arms.T
         columns = {
@@ -53,11 +54,11 @@ def row_scores(
             "score_control": control,
             "score_treated": treated,
             "predicted": scores.predicted,
-            "propensity": scores.propensity,
+            "propensity": scores.propensity * scores.pair_chance,
             "weight": sample.weights,
             "fold": replicate.split.folds.astype(int) + 1,
         }
         clusters = {} if sample.clusters is None else {"cluster": sample.clusters + 1}
         return pd.DataFrame(columns | clusters)
 
-    return tabulated(measures(fit, outcomes, estimand, horizon), table)
+    return tabulated(paired_measures(fit, outcomes, estimand, horizon), table)

@@ -12,7 +12,7 @@ from ..core.errors import InputError, checked_count, require_level
 from ..crossfit.replicate import Replicate
 from ..crossfit.state import CrossFit
 from ..effects.folds import fold_effects
-from ..effects.options import Measure, Names, measures, tabulated
+from ..effects.options import Names, PairedMeasure, labelled_arms, paired_measures, tabulated
 from ..features.columns import Columns
 from ..inference.estimates import Estimates, count_units
 from ..inference.intervals import interval_table
@@ -60,7 +60,7 @@ def cate_groups(
     """
     require_level(level)
 
-    def table(measure: Measure) -> pd.DataFrame:
+    def table(measure: PairedMeasure) -> pd.DataFrame:
         ranking, weights = _Sorted.of(fit, measure, groups), fit.sample.weights
         members = [ranking.members(each) for each in fit.replicates]
         predicted = [
@@ -73,7 +73,7 @@ def cate_groups(
             .assign(predicted=np.mean(predicted, 0), rows=members[0].sum(axis=0))
         )
 
-    return tabulated(measures(fit, outcomes, estimand, horizon), table)
+    return tabulated(paired_measures(fit, outcomes, estimand, horizon), table)
 
 
 def cate_groups_test(
@@ -88,13 +88,13 @@ def cate_groups_test(
     """Compare the top group of `cate_groups`, which has an example, with the bottom one."""
     require_level(level)
 
-    def table(measure: Measure) -> pd.DataFrame:
+    def table(measure: PairedMeasure) -> pd.DataFrame:
         each = fit.estimate(_Sorted.of(fit, measure, groups).effects)
         contrast = np.diff(np.eye(groups)[[0, -1]], axis=0)
         difference = each.mapped(contrast @ each.value, contrast, fit.sample.clusters is None)
         return pd.DataFrame({"term": [f"{groups} - 1"]}).join(interval_table(difference, level))
 
-    return tabulated(measures(fit, outcomes, estimand, horizon), table)
+    return tabulated(paired_measures(fit, outcomes, estimand, horizon), table)
 
 
 def cate_groups_profile(
@@ -117,7 +117,7 @@ def cate_groups_profile(
     )
     columns = Columns.learn(covariates).as_shown(covariates)
 
-    def table(measure: Measure) -> pd.DataFrame:
+    def table(measure: PairedMeasure) -> pd.DataFrame:
         ranking = _Sorted.of(fit, measure, groups)
         member = np.mean([ranking.members(each) for each in fit.replicates], axis=0).T
         means, sds = columns.moments(
@@ -132,21 +132,22 @@ def cate_groups_profile(
             }
         )
 
-    return tabulated(measures(fit, outcomes, estimand, horizon), table)
+    return tabulated(paired_measures(fit, outcomes, estimand, horizon), table)
 
 
 @dataclass(frozen=True)
 class _Sorted:
     """One outcome's ranking into `count` groups. `noise` is the chance share of its variance."""
 
-    measure: Measure
+    measure: PairedMeasure
     count: int
     noise: float
 
     @classmethod
-    def of(cls, fit: CrossFit, measure: Measure, count: int) -> _Sorted:
+    def of(cls, fit: CrossFit, measure: PairedMeasure, count: int) -> _Sorted:
         count = checked_count("groups", count, 2)
-        predicted = fold_effects(fit).by_fold[:, :, measure.k]
+        contrast = labelled_arms(fit).pairs().index(measure.pair)
+        predicted = fold_effects(fit).by_fold[:, :, measure.k, :, contrast]
         centred = predicted - predicted.mean(axis=2, keepdims=True)
         # The jackknife's variance of one fold's predictions.
         chance = (centred.shape[1] - 1) * centred.var(axis=1, ddof=1).mean()
@@ -163,7 +164,9 @@ class _Sorted:
             group[rows] = self.count * (weights.cumsum() - weights / 2) // weights.sum()
         known = sample.observed[self.measure.k].present
         for number in range(self.count):
-            arms = [known & (group == number) & (sample.treated == arm) for arm in (0, 1)]
+            arms = [
+                known & (group == number) & (sample.assigned == arm) for arm in self.measure.pair
+            ]
             if (
                 fewest := min(count_units(each, sample.clusters) for each in arms)
             ) < _FEWEST_IN_ARM:

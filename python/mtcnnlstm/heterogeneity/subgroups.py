@@ -6,9 +6,11 @@ import numpy as np
 import pandas as pd
 
 from ..core.arrays import Array
-from ..core.errors import InputError
+from ..core.errors import InputError, listing
 from ..crossfit.state import CrossFit
+from ..effects.answer import ComplierAnswer
 from ..effects.comparison import Comparison, compare
+from ..effects.compliers import WEAK
 from ..effects.options import Names
 from ..inference.estimates import Estimates
 from ..inference.intervals import interval_table, wald_test
@@ -61,7 +63,8 @@ def group_differences(
 ) -> pd.DataFrame:
     """Compare the effect in each group of `by` with that in the first, the `reference`.
 
-    The options are those of `ate`. Differences are subtracted, and ratios are divided.
+    The options are those of `ate`. Differences are subtracted, and ratios are divided. With `Arms`,
+    each `arm` has its effect against the `reference_arm`.
 
     Examples
     --------
@@ -72,15 +75,28 @@ def group_differences(
     comparison = compare(fit, target, contrast, estimand, horizon, outcomes, by, data, sample)
     differences, others, first = _against_first(comparison, by)
     cells = comparison.cells.iloc[others].reset_index(drop=True)
+    cells = cells.rename(columns={"reference": "reference_arm"})
     cells.insert(2, "reference", comparison.cells[by].iloc[first].array)
     scale = {"logged": comparison.ratio[others], "largest": 2 * comparison.largest[others]}
     return cells.join(interval_table(differences, level, simultaneous=simultaneous, **scale))
 
 
 def _against_first(comparison: Comparison, by: str) -> tuple[Estimates, Array, Array]:
-    """Subtract each outcome's first cell from its others, and return the numbers of both."""
-    codes = pd.factorize(comparison.cells["outcome"])[0]
-    first = np.searchsorted(codes, codes)
+    """Subtract each effect's first group from its others, and return the numbers of both."""
+    cells, answer = comparison.cells, comparison.answer
+    if isinstance(answer, ComplierAnswer):
+        strength = [
+            1 / (answer.cell(each).error[2:].max() ** 2 + 1e-300) for each in comparison.kept
+        ]
+        if len(weak := cells[by][np.less(strength, WEAK)].unique()):
+            raise InputError(
+                f"The instrument is weak where '{by}' is {listing(weak)}, so the groups' effects "
+                "cannot be compared. ate(by=) gives a valid interval for each."
+            )
+    codes = cells.groupby(
+        [name for name in ("outcome", "arm") if name in cells], sort=False
+    ).ngroup()
+    first = np.unique(codes, return_index=True)[1][codes]
     others = np.flatnonzero(first != np.arange(len(codes)))
     if not len(others):
         raise InputError(f"Fewer than two groups of '{by}' can be compared. Use larger groups.")

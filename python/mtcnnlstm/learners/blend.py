@@ -4,11 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 from scipy.optimize import nnls
 
-from ..core.arrays import Array
+from ..core.arrays import Array, of_arm, own_arm
+from ..features.coding import decomposition
 from .regression import Regression
 from .tasks import Prediction, Task
 from .trees import Trees
@@ -27,8 +29,8 @@ class Blend:
         Put the members' Cox predictors on one origin.
     network_weights : (folds, runs)
         The weights of the networks.
-    arms : (2,)
-        The centred treatment, for control and for treated.
+    codes : (arms, codes)
+        The centred codes of the treatment.
     trees, tree_weights : (folds,), (folds, 5)
         Any trees, and the weights of their `candidates`.
     regression, shares : (folds,)
@@ -37,33 +39,34 @@ class Blend:
 
     offsets: Array
     network_weights: Array
-    arms: Array
+    codes: Array
     trees: tuple[Trees, ...] = ()
     tree_weights: Array | None = None
     regression: Regression | None = None
     shares: Array | None = None
 
     @classmethod
-    def of_networks(cls, task: Task, links: Array, arms: Array) -> Blend:
-        """Weigh the networks, whose `links` are of shape (runs, folds, rows, 2)."""
+    def of_networks(cls, task: Task, links: Array, codes: Array) -> Blend:
+        """Weigh the networks, whose `links` are of shape (runs, folds, rows, arms)."""
         offsets = links.mean(axis=(2, 3)) * task.likelihood.free_origin
-        own = links[..., np.arange(len(task.treated)), task.treated] - offsets[..., None]
-        return cls(offsets.T, blend_weights(task, [task.held_out(own)], links.shape[1]), arms)
+        held_out = np.moveaxis(links, 0, -1)[task.folds, np.arange(len(task.folds))]
+        own = own_arm(held_out, task.assigned).T - offsets[:, task.folds]
+        return cls(offsets.T, blend_weights(task, [own], links.shape[1]), codes)
 
     def with_trees(
         self, task: Task, links: Array, columns: Array, most: int, inflation: float
     ) -> Blend:
         """Grow each fold's trees from its networks, and weigh them."""
-        arm, folds = self.arms[task.treated], links.shape[1]
-        trees, bases, effects = [], np.empty((2, len(arm))), np.empty((3, len(arm)))
+        codes, folds = of_arm(self.codes, task.assigned), links.shape[1]
+        trees, bases, effects = [], np.empty((2, len(codes))), np.empty((3, *codes.shape))
         for fold in range(folds):
             base, effect = self._network(fold, links[:, fold])
             own, others = task.folds == fold, task.folds != fold
-            training = (values[others] for values in (columns, base, effect, arm))
+            training = (values[others] for values in (columns, base, effect, codes))
             trees.append(Trees.grow(task.take(others), *training, most=most, inflation=inflation))
             parts = trees[-1].candidates(columns[own], base[own], effect[own])
             bases[:, own], effects[:, own] = parts
-        weights = blend_weights(task, [bases, effects * arm], folds)
+        weights = blend_weights(task, [bases, np.sum(effects * codes, axis=2)], folds)
         return replace(self, trees=tuple(trees), tree_weights=weights)
 
     @property
@@ -80,19 +83,26 @@ class Blend:
         if self.tree_weights is not None:
             bases, effects = self.trees[fold].candidates(inputs["linear"], base, effect)
             weights = self.tree_weights[fold]
-            base, effect = weights[:2] @ bases, weights[2:] @ effects
-        link = base[:, None] + np.outer(effect, self.arms)
+            base, effect = weights[:2] @ bases, np.tensordot(weights[2:], effects, 1)
+        link = base[:, None] + effect @ self.codes.T
         if self.regression is not None and self.shares is not None and self.shares[fold] < 1:
             plain = self.regression.predict(fold, inputs["linear"])
             link = plain + self.shares[fold] * (link - plain)
         zero = None if zero is None else np.tensordot(self.network_weights[fold], zero, 1)
         return Prediction(link, zero), effects
 
+    def effects_in(self, link: Array) -> Array:
+        """Return the effect of each code, from a link under each arm."""
+        return link @ self._decomposition[:, 1:]
+
+    @cached_property
+    def _decomposition(self) -> Array:
+        return decomposition(self.codes)
+
     def _network(self, fold: int, link: Array) -> tuple[Array, Array]:
-        """Combine one fold's links, of shape (runs, rows, 2), into a base and an effect."""
+        """Combine one fold's links, of shape (runs, rows, arms), into a base and effects."""
         link = np.tensordot(self.network_weights[fold], link - self.offsets[fold, :, None, None], 1)
-        effect = link[:, 1] - link[:, 0]
-        return link[:, 0] - self.arms[0] * effect, effect
+        return link @ self._decomposition[:, 0], self.effects_in(link)
 
 
 def blend_weights(task: Task, groups: Sequence[Array], folds: int) -> Array:

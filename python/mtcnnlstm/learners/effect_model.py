@@ -6,14 +6,14 @@ the baseline and the propensity harm it only through their product. docs/method.
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from itertools import product
 
 import numpy as np
 from scipy.special import softmax
 
-from ..core.arrays import Array, own_arm
+from ..core.arrays import Array
 from ..data.observed import Counts
 from ..features.basis import mid_ranks
 from ..features.modifiers import ModifierTerms
@@ -31,22 +31,74 @@ _VARIANCE_PRIOR_ROWS = 5
 
 
 @dataclass(frozen=True)
+class Loss:
+    """The sum over rows of precision * (working value - codes @ effects)^2.
+
+    Attributes
+    ----------
+    codes : (rows, codes)
+        The treatment's, less their means given the covariates.
+    precision, weighted : (rows,)
+        The second is the working value times the first.
+    """
+
+    codes: Array
+    precision: Array
+    weighted: Array
+    folds: Array
+    clusters: Array | None
+
+    @classmethod
+    def around(cls, task: Task, link: Array, effects: Array, codes: Array) -> Loss:
+        """Expand a task's likelihood around the rows' own held-out `link`, with its `effects`."""
+        known, explained = task.observed.present, np.sum(codes * effects, axis=1)
+        seen, parts = task.take(known), np.zeros((2, len(known)))
+        parts[:, known] = seen.newton(link[known])
+        if task.likelihood.dispersed:
+            usual = (link - explained)[known]
+            parts[:, known] /= _relative_variances(seen, usual, *parts[:, known])
+        # Weights and clusters make the scores vary more than the likelihood says.
+        squares = np.sum(totals(parts[0, :, None] * codes, task.clusters) ** 2)
+        gradient, hessian = parts / max(squares / np.sum(parts[1] @ codes**2), 1)
+        return cls(codes, hessian, gradient + hessian * explained, task.folds, task.clusters)
+
+    @property
+    def information(self) -> Array:
+        """What each row says about its effects."""
+        return self.precision * np.sum(self.codes**2, axis=1)
+
+    def of(self, effects: Array) -> Array:
+        """Return the working values that effects of shape (..., rows, codes) predict."""
+        return np.einsum("...ij,ij->...i", effects, self.codes)
+
+    def constants(self, weighted: Array, rows: Array | slice = slice(None)) -> Array:
+        """Fit constant effects to some rows' values, which come times their precision."""
+        codes = self.codes[rows]
+        return weighted[..., rows] @ codes @ _inverse((codes.T * self.precision[rows]) @ codes)
+
+    def interacted(self, design: Array, factor: Array, rows: Array | slice = slice(None)) -> Array:
+        """Multiply each term by each code, and by the row's `factor`."""
+        codes = self.codes[rows] * factor[rows, None]
+        return (design[rows, :, None] * codes[:, None]).reshape(len(codes), -1)
+
+
+@dataclass(frozen=True)
 class EffectModel:
-    """One outcome's effect on the link: an average, and weighted departures from it.
+    """One outcome's effects on the link, one for each code: averages, and departures from them.
 
     There is a model for each fold, which never saw that fold, and a last one on all rows.
 
     Attributes
     ----------
-    averages : (models,)
-    coefficients : (models, terms)
+    averages : (models, codes)
+    coefficients : (models, terms, codes)
         Of the sparse regression's departure, times its weight.
     weights : (models, candidates)
         Of the departures that the folds' networks and trees predict.
-    centres : (folds, candidates)
+    centres : (folds, candidates, codes)
         The mean of those predictions.
     unexplained
-        The variance of the effect that held-out predictions miss along the covariates' lines.
+        The variance of an effect that held-out predictions miss along the covariates' lines.
     """
 
     averages: Array
@@ -57,58 +109,37 @@ class EffectModel:
 
     @classmethod
     def learn(
-        cls,
-        task: Task,
-        link: Array,
-        candidates: Array,
-        terms: ModifierTerms,
-        design: Array,
-        propensity: Array,
+        cls, loss: Loss, candidates: Array, terms: ModifierTerms, design: Array
     ) -> tuple[EffectModel, Array]:
-        """Fit it around a held-out `link`, from `candidates` of shape (folds, candidates, rows).
+        """Fit it from `candidates` of shape (folds, candidates, rows, codes).
 
-        Also return the part of each row's effect that its own outcome, or its cluster's, put into
+        Also return the part of each row's effects that its own outcome, or its cluster's, put into
         the last regression.
         """
-        precision, weighted = _pseudo_outcomes(task, link, propensity)
-        share, count = precision / precision.sum(), len(candidates)
-        trains = task.folds != np.arange(count + 1)[:, None]
-        averages = trains @ weighted / (trains @ precision + 1e-300)
-        coefficients, covariance = _regressions(design, precision, weighted, trains, terms)
-        regressions, centres = coefficients @ design.T, candidates @ share
-        departures = task.held_out(np.moveaxis(candidates - centres[..., None], 1, 0))
-        held_out = np.vstack([0 * share, task.held_out(regressions), departures])
-        weights = _weights(held_out, precision, weighted, trains)
-        centred = design - share @ design
-        scores = (weighted - precision * (averages[-1] + regressions[-1]))[:, None] * centred
-        units = slice(None) if task.clusters is None else task.clusters
-        own = np.einsum(
-            "ij,ij->i", centred[:, 1:] @ covariance, totals(scores, task.clusters)[units, 1:]
-        )
-        left = weighted - precision * (averages[-1] + weights[-1] @ held_out)
-        missed = _excess(centred[:, 1 : 1 + len(terms.linear)], precision, left)
-        model = cls(averages, coefficients * weights[:, [1]], weights[:, 2:], centres, missed)
+        rows, precision, weighted = np.arange(len(design)), loss.precision, loss.weighted
+        trains = loss.folds != np.arange(len(candidates) + 1)[:, None]
+        averages = np.array([loss.constants(weighted, each) for each in trains])
+        centred = design[:, 1:] - np.average(design[:, 1:], 0, loss.information)
+        coefficients, own = _regressions(loss, design, centred, trains, terms)
+        regressions = loss.of(design @ coefficients)
+        centres = loss.constants(loss.of(candidates) * precision)
+        departures = loss.of((candidates[loss.folds, :, rows] - centres[loss.folds]).swapaxes(0, 1))
+        held_out = np.vstack([0 * precision, regressions[loss.folds, rows], departures])
+        weights = _weights(loss, held_out, trains)
+        left = weighted - precision * (loss.codes @ averages[-1] + weights[-1] @ held_out)
+        missed = _excess(loss, centred[:, : len(terms.linear)], left)
+        model = cls(averages, coefficients * weights[:, [1], None], weights[:, 2:], centres, missed)
         return model, weights[-1, 1] * own
 
     def effect(self, model: int, fold: int, candidates: Array, design: Array) -> Array:
         """Predict by one model, from one fold's `candidates`."""
-        departures = self.weights[model] @ (candidates - self.centres[fold, :, None])
+        departures = np.tensordot(self.weights[model], candidates - self.centres[fold, :, None], 1)
         return self.averages[model] + design @ self.coefficients[model] + departures
 
 
-def _pseudo_outcomes(task: Task, link: Array, propensity: Array) -> tuple[Array, Array]:
-    """Return each row's precision about its effect, and its pseudo-outcome times that."""
-    known, centred = task.observed.present, task.treated - propensity
-    seen, own = task.take(known), own_arm(link, task.treated)[known]
-    parts = np.zeros((2, len(known)))
-    parts[:, known] = seen.newton(own)
-    if task.likelihood.dispersed:
-        expected = link[:, 0] + propensity * np.diff(link)[:, 0]
-        parts[:, known] /= _relative_variances(seen, expected[known], *parts[:, known])
-    score, precision = parts[0] * centred, parts[1] * centred**2
-    # Weights and clusters make the scores vary more than the likelihood says.
-    inflation = max(np.sum(totals(score, task.clusters) ** 2) / precision.sum(), 1)
-    return precision / inflation, (score + precision * np.diff(link)[:, 0]) / inflation
+def _inverse(gram: Array) -> Array:
+    """The codes of several arms sum to a constant."""
+    return np.linalg.pinv(gram, 1e-9, hermitian=True)
 
 
 def _relative_variances(task: Task, link: Array, gradient: Array, hessian: Array) -> Array:
@@ -127,38 +158,66 @@ def _relative_variances(task: Task, link: Array, gradient: Array, hessian: Array
 
 
 def _regressions(
-    design: Array, precision: Array, weighted: Array, trains: Array, terms: ModifierTerms
+    loss: Loss, design: Array, centred: Array, trains: Array, terms: ModifierTerms
 ) -> tuple[Array, Array]:
-    """Return each model's coefficients, whose predictions average zero, and the last covariance."""
-    rooted = (design[own] * np.sqrt(precision[own, None]) for own in ~trains[:-1])
-    grams = [each.T @ each for each in rooted]
-    whole, groups, slopes = np.sum(grams, axis=0), terms.groups(), []
-    for left_out, moment in zip([*grams, 0], (trains * weighted) @ design, strict=True):
-        gram = whole - left_out
-        means = gram[0, 1:] / (total := max(gram[0, 0], 1e-9 * whole[0, 0]))
-        centred = gram[1:, 1:] - total * np.outer(means, means), moment[1:] - moment[0] * means
-        mean, covariance = single_effects(*centred, total, *groups)
-        slopes.append(mean)
-    return np.column_stack([-(slopes @ whole[0, 1:]) / whole[0, 0], slopes]), covariance
+    """Return each model's coefficients, whose predictions average zero, and the rows' own parts."""
+    sizes, axes = np.linalg.eigh((loss.codes.T * loss.precision) @ loss.codes)
+    axes = axes[:, sizes >= 1e-9 * sizes.max()]
+    loss, rank, directions = replace(loss, codes=loss.codes @ axes), axes.shape[1], axes.T
+    average = loss.constants(loss.weighted)
+    if len(axes) > 1:
+        directions = np.column_stack([directions, average / (np.linalg.norm(average) + 1e-300)])
+    groups, root, slopes = terms.groups(directions.shape[1]), np.sqrt(loss.precision), []
+    grams = [each.T @ each for each in (loss.interacted(design, root, own) for own in ~trains[:-1])]
+    whole = np.sum(grams, axis=0)
+    for left_out, rows in zip([*grams, 0], trains, strict=True):
+        gram, moment = whole - left_out, design.T @ (loss.codes.T * loss.weighted * rows).T
+        means = _inverse(gram[:rank, :rank]) @ gram[:rank, rank:]
+        mean, covariance = single_effects(
+            _turned(gram[rank:, rank:] - gram[rank:, :rank] @ means, directions),
+            np.ravel((moment[1:] - (moment[0] @ means).reshape(-1, rank)) @ directions),
+            max(np.trace(gram[:rank, :rank]) / len(axes), 1e-9 * whole[0, 0]),
+            *groups,
+            count=5 + len(axes),
+        )
+        slopes.append(np.ravel(mean.reshape(-1, directions.shape[1]) @ directions.T))
+    coefficients = np.column_stack([-(slopes @ means.T), slopes]).reshape(len(trains), -1, rank)
+    left = loss.weighted - loss.precision * loss.of(average + design @ coefficients[-1])
+    moved = totals(loss.interacted(centred, left), loss.clusters) @ _turned(
+        covariance(), directions.T
+    )
+    moved = moved.reshape(len(moved), centred.shape[1], rank)
+    own = np.einsum("it,itj->ij", centred, moved if loss.clusters is None else moved[loss.clusters])
+    return coefficients @ axes.T, own @ axes.T
 
 
-def _excess(columns: Array, precision: Array, scores: Array) -> float:
-    """Return a score test's chi-square less its degrees of freedom, over the total precision."""
-    sizes, axes = np.linalg.eigh((columns.T * precision) @ columns)
-    kept = sizes > 1e-3 * precision.sum()
+def _turned(matrix: Array, directions: Array) -> Array:
+    """Express a symmetric matrix of terms times codes in other directions among those codes."""
+    (before, after), terms = directions.shape, len(matrix) // len(directions)
+    for _ in range(2):
+        matrix = (matrix.reshape(-1, before) @ directions).reshape(len(matrix), terms * after).T
+    return matrix
+
+
+def _excess(loss: Loss, lines: Array, scores: Array) -> float:
+    """Return a score test's chi-square less its degrees of freedom, over the total information."""
+    columns, total = loss.interacted(lines, np.ones(len(lines))), loss.information.sum()
+    sizes, axes = np.linalg.eigh((columns.T * loss.precision) @ columns)
+    kept = sizes > 1e-3 * total
     squares = (scores @ columns @ axes[:, kept]) ** 2 / sizes[kept]
-    return max(float(np.sum(squares - 1) / precision.sum()), 0)
+    return max(float(np.sum(squares - 1) / total), 0)
 
 
-def _weights(held_out: Array, precision: Array, weighted: Array, trains: Array) -> Array:
+def _weights(loss: Loss, held_out: Array, trains: Array) -> Array:
     """Return each model's posterior mean weights for the candidates, judged within folds."""
     grid, log_prior = _simplex(len(held_out))
     gains = []
     for own in ~trains[:-1]:
-        values, weights = held_out[:, own], precision[own]
-        values = values - (values @ weights / (weights.sum() + 1e-300))[:, None]
-        squares = np.einsum("gi,gi->g", grid @ ((values * weights) @ values.T), grid)
-        gains.append(grid @ (values @ weighted[own]) - squares / 2)
+        values = (
+            held_out[:, own] - loss.constants(held_out * loss.precision, own) @ loss.codes[own].T
+        )
+        squares = np.einsum("gi,gi->g", grid @ ((values * loss.precision[own]) @ values.T), grid)
+        gains.append(grid @ (values @ loss.weighted[own]) - squares / 2)
     without = np.sum(gains, axis=0) - np.pad(gains, [(0, 1), (0, 0)])
     return softmax(without + log_prior, axis=1) @ grid
 

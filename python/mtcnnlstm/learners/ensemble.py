@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy.special import expit
 
 from ..core.arrays import Array, chunks
+from ..features.coding import Coding
 from ..features.modifiers import ModifierTerms
 from .blend import Blend
 from .effect_model import EffectModel
@@ -18,12 +18,13 @@ from .tasks import Prediction
 
 @dataclass(frozen=True)
 class Effects:
-    """Each outcome's effect model, the `terms` that they read, and the propensity's coefficients.
+    """Each outcome's effect model, the `terms` that they read, and the treatment's model on those.
 
     An effect replaces the blend's around the propensity, which leaves the usual arm's fit as it is.
     """
 
     terms: ModifierTerms
+    coding: Coding
     propensity: Array
     models: tuple[EffectModel, ...]
 
@@ -39,8 +40,8 @@ class Ensemble:
     @classmethod
     def alone(cls, stack: Stack, offsets: Sequence[float] | Array) -> Ensemble:
         """Wrap a single network. `offsets` are subtracted from the tasks' links."""
-        one, arms = np.ones((1, 1)), np.array([0.0, 1])
-        return cls(stack, tuple(Blend(offset * one, one, arms) for offset in offsets))
+        one, codes = np.ones((1, 1)), Coding.of_arms(2).values
+        return cls(stack, tuple(Blend(offset * one, one, codes) for offset in offsets))
 
     def blended(
         self, outputs: Outputs, inputs: Inputs, folds: Sequence[int] | None = None
@@ -67,15 +68,14 @@ class Ensemble:
         results = [Prediction.merged(np.stack, [each, each]) for each, _ in blended]
         if self.effects is None:
             return results
-        design = self.effects.terms.matrix(inputs)
-        centred = np.arange(2) - expit(design @ self.effects.propensity)[:, None]
-        for model, result, (_, candidates) in zip(
-            self.effects.models, results, blended, strict=True
-        ):
-            for at, own in enumerate(folds or range(len(candidates))):
+        design, coding = self.effects.terms.matrix(inputs), self.effects.coding
+        assignment, modified = design @ self.effects.propensity, slice(coding.modified)
+        for k, (model, result) in enumerate(zip(self.effects.models, results, strict=True)):
+            for at, own in enumerate(folds or range(result.link.shape[1])):
+                before = self.blends[k].effects_in(result.link[0, at])[:, modified]
                 for link, number in zip(result.link[:, at], (own, -1), strict=True):
-                    effect = model.effect(number, own, candidates[at], design)
-                    link += centred * (effect[:, None] - np.diff(link))
+                    effect = model.effect(number, own, blended[k][1][at, ..., modified], design)
+                    link += coding.link_of(effect - before, assignment)
         return results
 
     def held_out(self, inputs: Inputs, folds: Array) -> list[Prediction]:
@@ -105,5 +105,5 @@ class Ensemble:
         if blend.tree_weights is None:
             return 0.0
         weights = self.effects.models[k].weights[-1] if self.effects else blend.tree_weights
-        split = [[each.effect.has_splits, each.whole_effect.has_splits] for each in blend.trees]
+        split = [each.has_splits for each in blend.trees]
         return float(np.sum(weights[..., -2:] * split, axis=1).mean())

@@ -42,7 +42,7 @@ def penalised_glm(
     labels, penalties = likelihood.labels(observed), terms.penalties
     gram, hessian = _gram(design, weights), np.ones(len(weights))
     constant = terms.inverse(gram, penalties) @ (weights @ design)
-    start = (labels.shift + labels.start) * constant
+    start = (labels.shift + labels.start) * constant * (offset is None)
     link = design @ start + (0 if offset is None else offset[used])
     change, residual_share = np.zeros(len(start)), 1.0
     for number in range(_MOST_STEPS):

@@ -8,7 +8,6 @@ from dataclasses import dataclass, replace
 from typing import Any, Protocol
 
 import numpy as np
-from scipy.special import expit
 
 from ..core.arrays import Array, own_arm, some_rows
 from ..core.control import Control, thread_count
@@ -17,7 +16,7 @@ from ..features.basis import Basis
 from ..features.modifiers import ModifierTerms
 from ..inference.estimates import effective_rows
 from .blend import Blend
-from .effect_model import EffectModel
+from .effect_model import EffectModel, Loss
 from .ensemble import Effects, Ensemble
 from .network.plans import Plan, Run, Schedule
 from .network.stack import Inputs, Outputs, Stack, take, train_stacks
@@ -80,7 +79,7 @@ class NetworkLearner:
     inputs
         Those of `model`, and those of the default model, by name.
     known_log_odds
-        Of treatment. Without them, the first nuisance task is the propensity.
+        Of the treatment's modified codes. Without them, those are the first nuisance tasks.
     """
 
     model: str
@@ -111,10 +110,11 @@ class NetworkLearner:
         if nuisances:
             further = self._against_regression(self._blended(others[0], plans[1]), nuisances)
         if self.model == "default":
-            log_odds = self.known_log_odds
-            if log_odds is None and further:
-                log_odds = further.candidates[0].link[:, 0]
-            learned = self._with_effects(learned, blended, plan, np.asarray(log_odds))
+            links = self.known_log_odds
+            if links is None and further:
+                assignment = further.candidates[: outcomes[0].coding.modified]
+                links = np.column_stack([each.link[:, 0] for each in assignment])
+            learned = self._with_effects(learned, blended, plan, np.asarray(links))
         else:
             learned = replace(learned, own_links=list(map(_aligned, outcomes, learned.held_out)))
         if further is None:
@@ -125,10 +125,12 @@ class NetworkLearner:
 
     def _plan(self, tasks: Sequence[Task], recipes: Sequence[Recipe]) -> Plan:
         runs = [recipe.run(_effective_rows(tasks), self.control) for recipe in recipes]
-        centre = float(np.average(tasks[0].treated, weights=tasks[0].weights))
+        codes = tasks[0].coding.centred(tasks[0].assigned, tasks[0].weights)
+        if not any(task.given_treatment for task in tasks):  # Their effects would be idle.
+            codes = codes[:, :1]
         folds = np.arange(self.control.folds)
         return Plan(
-            "default", self.inputs["default"], tasks, centre, folds, np.ones(len(tasks)), runs
+            "default", self.inputs["default"], tasks, codes, folds, np.ones(len(tasks)), runs
         )
 
     def _outcome_plan(self, tasks: Sequence[Task]) -> Plan:
@@ -139,8 +141,9 @@ class NetworkLearner:
         # Each member skips its own fold's rows, and still sees the published batch size.
         batch = round(BATCH * control.folds / (control.folds - 1))
         schedule = Schedule.constant(control.epochs or preset.epochs, len(tasks[0].folds), batch)
+        codes = tasks[0].coding.values
         published = {"architecture": preset.architecture, "inputs": self.inputs[self.model]}
-        return replace(plan, centre=0.0, runs=[Run(schedule)], **published)  # type: ignore[arg-type]
+        return replace(plan, codes=codes, runs=[Run(schedule)], **published)  # type: ignore[arg-type]
 
     def _each(self, function: Callable[[int], Any], tasks: Sequence[Task]) -> list:
         with ThreadPoolExecutor(thread_count(self.control)) as pool:
@@ -155,7 +158,7 @@ class NetworkLearner:
         def learn(k: int) -> Blend:
             known = np.flatnonzero(plan.tasks[k].observed.present[rows])
             task, links = plan.tasks[k].take(rows[known]), outputs[k][0][:, :, known]
-            blend = Blend.of_networks(task, links, stack.arms[:, k])
+            blend = Blend.of_networks(task, links, stack.codes[..., k])
             if stack.architecture != "default" or not self.control.trees:
                 return blend
             inflation = plan.tasks[k].observed.present.sum() / effective[k]
@@ -186,24 +189,30 @@ class NetworkLearner:
         return Learned(replace(ensemble, blends=blends), predictions, candidates)
 
     def _with_effects(
-        self, learned: Learned, blended: _Blended, plan: Plan, log_odds: Array
+        self, learned: Learned, blended: _Blended, plan: Plan, assignment: Array
     ) -> Learned:
-        """Fit the effect models, and predict the rows again."""
+        """Fit the effect models, given the treatment's links, and predict the rows again."""
         rows, terms = blended.rows, ModifierTerms.of(self.basis, self.control.ramps)
-        design, log_odds = terms.matrix(blended.inputs), log_odds[rows]
-        by_fold = learned.ensemble.blended(blended.outputs, blended.inputs)
+        design, assignment = terms.matrix(blended.inputs), assignment[rows]
+        by_fold, coding = (
+            learned.ensemble.blended(blended.outputs, blended.inputs),
+            plan.tasks[0].coding,
+        )
 
         def learn(k: int) -> tuple[EffectModel, Array]:
             task, link = plan.tasks[k].take(rows), learned.held_out[k].link[rows]
-            return EffectModel.learn(task, link, by_fold[k][1], terms, design, expit(log_odds))
+            effects = learned.ensemble.blends[k].effects_in(link)[:, : coding.modified]
+            codes = coding.residuals(assignment, task.assigned)
+            loss = Loss.around(task, own_arm(link, task.assigned), effects, codes)
+            return EffectModel.learn(loss, by_fold[k][1][..., : coding.modified], terms, design)
 
         models, own_parts = zip(*self._each(learn, plan.tasks), strict=True)
         ridge = np.diag(np.append(1e-6, np.ones(design.shape[1] - 1)))
-        propensity = np.linalg.solve(design.T @ design + ridge, log_odds @ design)
-        ensemble = replace(learned.ensemble, effects=Effects(terms, propensity, models))
+        propensity = np.linalg.solve(design.T @ design + ridge, design.T @ assignment)
+        ensemble = replace(learned.ensemble, effects=Effects(terms, coding, propensity, models))
         both = ensemble.held_out(plan.inputs, plan.tasks[0].folds)
         for each, own in zip(both, own_parts, strict=True):
-            each.link[1, rows] -= own[:, None] * (np.arange(2) - expit(log_odds)[:, None])
+            each.link[1, rows] -= coding.link_of(own, assignment)
         own_links = [each.link[1] for each in both]
         return Learned(ensemble, [each.take(0) for each in both], learned.candidates, own_links)
 
@@ -212,7 +221,7 @@ def _aligned(task: Task, prediction: Prediction) -> Array:
     """Give every fold one mean effect, since a fold's is low just when its own data say high."""
     effect, folds = np.diff(prediction.link)[:, 0], task.folds
     excess = (np.bincount(folds, effect) / np.bincount(folds))[folds] - effect.mean()
-    return prediction.link - np.outer(excess, np.arange(2) - task.treated.mean())
+    return prediction.link - np.outer(excess, np.arange(2) - task.assigned.mean())
 
 
 def _effective_rows(tasks: Sequence[Task]) -> Array:
@@ -220,5 +229,5 @@ def _effective_rows(tasks: Sequence[Task]) -> Array:
 
 
 def _signal(task: Task, members: Prediction) -> float:
-    known, link = task.observed.present, own_arm(held_out(members.link, task.folds), task.treated)
+    known, link = task.observed.present, own_arm(held_out(members.link, task.folds), task.assigned)
     return task.take(known).signal_to_noise(link[known])

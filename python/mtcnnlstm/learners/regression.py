@@ -46,12 +46,13 @@ class Regression:
 
     Attributes
     ----------
-    intercepts : (models, 2)
-        For control and for treatment.
-    slopes, interactions : (models, inputs)
-        Of the standardised covariates; and of the model's linear inputs times `arms`.
-    arms : (2,)
-        The centred treatment.
+    intercepts : (models, arms)
+    slopes : (models, inputs)
+        Of the standardised covariates.
+    interactions : (models, inputs, codes)
+        Of the model's linear inputs times the `codes`.
+    codes : (arms, codes)
+        The centred codes whose effects the covariates may modify.
     limits : (2,)
         The range of the link, beyond which an exponential would run away.
     """
@@ -59,7 +60,7 @@ class Regression:
     intercepts: Array
     slopes: Array
     interactions: Array
-    arms: Array
+    codes: Array
     limits: Array
 
     @classmethod
@@ -68,17 +69,20 @@ class Regression:
         known = np.flatnonzero(task.observed.present)
         rows = known[some_rows(len(known), MOST_ROWS)]
         task, basis = task.take(rows), basis.take(rows)
-        arms = (np.arange(2) - task.treated.mean()) * task.given_treatment
-        ones = np.ones((len(rows), 1))
+        codes, ones = task.coding.centred(task.assigned), np.ones((len(rows), 1))
+        codes, (free, smooth) = codes[:, : task.coding.modified], task.coding.main_effects(codes)
+        if not task.given_treatment:
+            codes, free, smooth = codes[:, :0], free[:, :0], smooth[:, :0]
         terms = Terms(
             [
                 Block(ones, FREE),
-                Block(ones, 0.01, by_arm=arms[:, None]),
+                Block(ones, 0.01, by_arm=free),
+                Block(ones, 1, 1, by_arm=smooth),
                 *linear_blocks(basis, len(rows), 10, 1),
-                Block(basis.modifying, 500, 1, by_arm=arms[:, None]),
-            ][: 5 if task.given_treatment else 4]
+                Block(basis.modifying, 500, 1, by_arm=codes),
+            ]
         )
-        design = terms.matrix(slice(None), task.treated)
+        design = terms.matrix(slice(None), task.assigned)
         weights = effective_weights(task.labels.value, task.weights, task.clusters)
         fitted = np.array(
             [
@@ -88,30 +92,38 @@ class Regression:
         )
         if task.likelihood.free_origin:
             fitted[:, 0] -= fitted @ design.mean(axis=0)
-        slopes, interactions = np.zeros((2, len(fitted), len(basis.scales)))
-        slopes[:, np.argsort(basis.rare, kind="stable")] = fitted[:, 2 : 2 + len(basis.scales)]
-        if task.given_treatment:
-            interactions[:, basis.modifiers] = fitted[:, terms.membership == 4]
+        intercepts = (
+            fitted[:, terms.membership < 3] @ np.hstack([np.ones((len(free), 1)), free, smooth]).T
+        )
+        slopes = np.zeros((len(fitted), len(basis.scales)))
+        slopes[:, np.argsort(basis.rare, kind="stable")] = fitted[
+            :, np.isin(terms.membership, (3, 4))
+        ]
+        interactions = np.zeros((*slopes.shape, codes.shape[1]))
+        shape = len(fitted), codes.shape[1], len(basis.modifiers)
+        interactions[:, basis.modifiers] = (
+            fitted[:, terms.membership == 5].reshape(shape).swapaxes(1, 2)
+        )
         link = design @ fitted[-1]
-        margin = np.inf if task.likelihood.identity_link else 1 + abs(fitted[-1, 1])
+        margin = np.inf if task.likelihood.identity_link else 1 + np.ptp(intercepts[-1])
         return cls(
-            fitted[:, :1] + fitted[:, 1:2] * arms,
+            intercepts,
             slopes * basis.scales,
-            interactions * basis.scales,
-            arms,
+            interactions * basis.scales[:, None],
+            codes,
             np.array([link.min() - margin, link.max() + margin]),
         )
 
     def predict(self, model: int, inputs: Array) -> Array:
-        """Return one model's link under both arms, from the default model's linear inputs."""
+        """Return one model's link under each arm, from the default model's linear inputs."""
         inputs = inputs[:, : self.slopes.shape[1]].astype(float)
         base, effect = expanded(inputs) @ self.slopes[model], inputs @ self.interactions[model]
-        link = self.intercepts[model] + base[:, None] + np.outer(effect, self.arms)
+        link = self.intercepts[model] + base[:, None] + effect @ self.codes.T
         return np.clip(link, *self.limits)
 
     def fitted(self, basis: Basis, models: Array) -> Array:
         """Predict the rows of the fit, each by the model with its number."""
-        link = np.empty((len(models), 2))
+        link = np.empty((len(models), len(self.codes)))
         for model in np.unique(models):
             rows = np.flatnonzero(models == model)
             for part in chunks(len(rows), _CHUNK):
@@ -126,7 +138,7 @@ def network_gains(task: Task, network: Array, regression: Array, folds: int) -> 
     """
     known = task.observed.present
     task = task.take(known)
-    ours, theirs = (own_arm(link[known], task.treated) for link in (network, regression))
+    ours, theirs = (own_arm(link[known], task.assigned) for link in (network, regression))
     # The midpoint rule for the integral of the gradient, which is exact for least squares.
     gradient, _ = task.newton((ours + theirs) / 2)
     gains, standardised = gradient * (ours - theirs), []
@@ -146,9 +158,9 @@ class Candidates:
     ----------
     share
         The network's weight.
-    regression : (rows, 2)
+    regression : (rows, arms)
         The GLM on all rows, which does not depend on the seed.
-    networks : (members, rows, 2)
+    networks : (members, rows, arms)
         Each fold's network on every row; or as one member, each row's held-out network.
     """
 

@@ -11,12 +11,13 @@ import numpy as np
 
 from ..core.arrays import Array
 from ..data.observed import Values
+from ..features.coding import Coding
 from .likelihoods import Labels, Likelihood
 
 
 @dataclass(frozen=True)
 class Prediction:
-    """A model's output under each arm: arrays of shape (rows, arms), control first.
+    """A model's output under each arm: arrays of shape (rows, arms).
 
     Attributes
     ----------
@@ -58,7 +59,8 @@ class Task:
 
     likelihood: Likelihood
     observed: Values
-    treated: Array
+    coding: Coding
+    assigned: Array
     weights: Array
     folds: Array
     clusters: Array | None = None
@@ -71,9 +73,10 @@ class Task:
 
     def take(self, rows: Array) -> Task:
         """Keep some rows."""
-        parts = self.observed.take(rows), self.treated[rows], self.weights[rows], self.folds[rows]
+        parts = self.assigned[rows], self.weights[rows], self.folds[rows]
         clusters = None if self.clusters is None else self.clusters[rows]
-        return Task(self.likelihood, *parts, clusters, self.given_treatment)
+        observed = self.observed.take(rows)
+        return Task(self.likelihood, observed, self.coding, *parts, clusters, self.given_treatment)
 
     def held_out(self, values: Array) -> Array:
         """From (..., folds, rows), pick each row's value by the fold that never saw it."""

@@ -1,13 +1,14 @@
 """Boosted trees for the steps that a smooth network misses.
 
 A tree splits only on strong evidence, so where the network is right there are none. Each fold has
-three sets: one corrects the base, one corrects the effect, and one replaces the effect. LightGBM
+three kinds of set: one corrects the base, one corrects an effect, and one replaces it. LightGBM
 grows them, and NumPy alone predicts from them.
 """
 
 from __future__ import annotations
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import reduce
 
@@ -48,13 +49,6 @@ class Leaves:
     values: Array
 
     @classmethod
-    def grow(
-        cls, columns: Array, values: Array, weights: Array, step: float, most: int, evidence: float
-    ) -> Leaves:
-        """Boost at `most` so many trees, whose splits must cut the squares by `evidence`."""
-        return cls.parse(_boost(columns, values, weights, step, most, evidence))
-
-    @classmethod
     def parse(cls, text: str) -> Leaves:
         """Read LightGBM's text form of a model, or "" for none."""
         conditions, values = [], []
@@ -91,11 +85,11 @@ class Leaves:
 
 @dataclass(frozen=True)
 class Trees:
-    """One fold's three sets of trees, which predict in units of `scale`."""
+    """One fold's sets of trees, in units of `scale`. Each modified code has its own effect."""
 
     base: Leaves
-    effect: Leaves
-    whole_effect: Leaves
+    effect: tuple[Leaves, ...]
+    whole_effect: tuple[Leaves, ...]
     scale: float
 
     @classmethod
@@ -105,55 +99,71 @@ class Trees:
         columns: Array,
         base: Array,
         effect: Array,
-        arm: Array,
+        codes: Array,
         *,
         most: int,
         inflation: float,
     ) -> Trees:
-        """Boost from a network's fit, base + arm * effect, to its own training rows.
+        """Boost from a network's fit, base + codes @ effect, to its own training rows.
 
         `inflation` is the number of rows that are worth one independent row.
         """
-        gradient, hessian = task.newton(base + arm * effect)
+        gradient, hessian = task.newton(base + np.sum(codes * effect, axis=1))
         hessian = hessian + 1e-3 * hessian.mean() * task.weights + 1e-300
         # LightGBM works in single precision, so the outcome's units are taken out.
         scale = float(hessian.mean() ** -0.5)
         residual, weights = gradient / hessian / scale, hessian * scale**2
-
-        def boost(values: Array, weight: Array, learning_rate: float) -> Leaves:
-            return Leaves.grow(columns, values, weight, learning_rate, most, _EVIDENCE * inflation)
-
+        boost = boosting(columns, most, _EVIDENCE * inflation)
         for_base = boost(residual, weights, 0.5)
-        if not arm.any():
-            return cls(for_base, Leaves.parse(""), Leaves.parse(""), scale)
-        residual = (residual - for_base.predict(columns)) / arm
-        for_effect = boost(residual, weights * arm**2, 0.5)
-        whole = boost(residual + effect / scale, weights * arm**2, 1.0)
-        return cls(for_base, for_effect, whole, scale)
+        residual = residual - for_base.predict(columns)
+        modified = task.coding.modified * task.given_treatment
+
+        def in_turn(replaced: Array, learning_rate: float) -> tuple[Leaves, ...]:
+            """The effect that varies most comes last, and takes up what the others leave."""
+            left, grown = residual, {}
+            for j in np.argsort(effect[:, :modified].var(axis=0), kind="stable"):
+                code, left = codes[:, j], left + codes[:, j] * replaced[:, j]
+                values = np.divide(left, code, np.zeros(len(left)), where=np.abs(code) > 1e-6)
+                grown[j] = boost(values, weights * code**2, learning_rate)
+                left = left - code * grown[j].predict(columns)
+            return tuple(grown[j] for j in range(modified))
+
+        return cls(for_base, in_turn(0 * effect, 0.5), in_turn(effect / scale, 1.0), scale)
+
+    @property
+    def has_splits(self) -> list[bool]:
+        """Whether those that correct the effects predict more than constants, and the others."""
+        return [any(each.has_splits for each in sets) for sets in (self.effect, self.whole_effect)]
 
     def candidates(self, columns: Array, base: Array, effect: Array) -> tuple[Array, Array]:
-        """Return two candidates for the base and three for the effect, the network's first."""
-        for_base, for_effect, whole = (
-            self.scale * each.predict(columns)
-            for each in (self.base, self.effect, self.whole_effect)
-        )
-        return np.stack([base, base + for_base]), np.stack([effect, effect + for_effect, whole])
+        """Return two candidates for the base and three for the effects, the network's first."""
+        effects = np.stack([effect] * 3)
+        for j, (correcting, whole) in enumerate(zip(self.effect, self.whole_effect, strict=True)):
+            effects[1, :, j] += self.scale * correcting.predict(columns)
+            effects[2, :, j] = self.scale * whole.predict(columns)
+        return np.stack([base, base + self.scale * self.base.predict(columns)]), effects
 
 
-def _boost(
-    columns: Array, values: Array, weights: Array, learning_rate: float, most: int, evidence: float
-) -> str:
+def boosting(columns: Array, most: int, evidence: float) -> Callable[[Array, Array, float], Leaves]:
+    """Bin the columns once, for a function of values, weights and a learning rate.
+
+    It grows at `most` so many trees, whose splits must cut the squares by `evidence`.
+    """
     import lightgbm
 
-    settings = _SETTINGS | {
-        "learning_rate": learning_rate,
-        "min_gain_to_split": evidence,
-        "lambda_l2": 5 * weights.mean(),
-    }
-    booster = lightgbm.Booster(
-        settings, lightgbm.Dataset(columns, values, weight=weights, params=settings)
-    )
-    for _ in range(most):
-        if booster.update():
-            break
-    return booster.model_to_string()
+    binned = lightgbm.Dataset(columns, np.zeros(len(columns)), params=_SETTINGS).construct()
+
+    def boost(values: Array, weights: Array, learning_rate: float) -> Leaves:
+        binned.set_field("label", values).set_field("weight", weights)
+        settings = {
+            "learning_rate": learning_rate,
+            "min_gain_to_split": evidence,
+            "lambda_l2": 5 * weights.mean(),
+        }
+        booster = lightgbm.Booster(_SETTINGS | settings, binned)
+        for _ in range(most):
+            if booster.update():
+                break
+        return Leaves.parse(booster.model_to_string())
+
+    return boost

@@ -70,27 +70,27 @@ def _cuts(time: Array) -> Array:
 
 
 def baseline_hazards(
-    last: Array, ended: Array, link: Array, treated: Array, weights: Array, bins: int
+    last: Array, ended: Array, link: Array, strata: Array, weights: Array, shape: tuple[int, int]
 ) -> Array:
-    """Return each arm's baseline cumulative hazard within each bin, of shape (2, bins).
+    """Return the baseline cumulative hazard within each bin, of `shape` (strata, bins).
 
     Each solves: expected events among the rows at risk = observed events. With no covariates that
     is Kaplan-Meier, however heavy the ties, where Breslow's estimator is too low. Rows are grouped
     by rounded risk and take their group's mean, so the work is linear in rows.
     """
-    link = np.clip(link, -15, 15)
+    link, (count, bins) = np.clip(link, -15, 15), shape
     step = np.round(link / _LINK_STEP).astype(int)
     lowest, groups = step.min(), np.ptp(step) + 1
-    cell = treated * bins + np.maximum(last, 0)
+    cell = strata * bins + np.maximum(last, 0)
     weights = weights * (last >= 0)
-    group = treated * groups + step - lowest
-    total, size = (np.bincount(group, weights * each, 2 * groups) for each in (np.exp(link), 1))
-    relative_hazard = (total / np.maximum(size, 1e-300)).reshape(2, 1, groups).repeat(bins, axis=1)
-    leaving = np.bincount(cell * groups + step - lowest, weights, 2 * bins * groups)
-    at_risk = remaining(leaving.reshape(2, bins, groups), axis=1)
-    events = np.bincount(cell, weights * ended, 2 * bins).reshape(2, bins)
+    group = strata * groups + step - lowest
+    total, size = (np.bincount(group, weights * each, count * groups) for each in (np.exp(link), 1))
+    relative_hazard = (total / np.maximum(size, 1e-300)).reshape(count, 1, -1).repeat(bins, axis=1)
+    leaving = np.bincount(cell * groups + step - lowest, weights, count * bins * groups)
+    at_risk = remaining(leaving.reshape(count, bins, groups), axis=1)
+    events = np.bincount(cell, weights * ended, count * bins).reshape(count, bins)
     events = np.minimum(events, at_risk.sum(axis=2) * (1 - 1e-6))
-    hazards = np.zeros((2, bins))
+    hazards = np.zeros(shape)
     unsolved = events > 0
     # The left side is concave, so Newton's method climbs to the root from below.
     for _ in range(100):
@@ -104,7 +104,7 @@ def baseline_hazards(
 
 
 def survival_curves(link: Array, hazards: Array) -> Array:
-    """Return survival at every edge under both arms, of shape (rows, 2, bins)."""
+    """Return survival at every edge under each arm, of shape (rows, arms, bins)."""
     return np.exp(-np.exp(link)[:, :, None] * hazards.cumsum(axis=1))
 
 

@@ -9,7 +9,7 @@ from functools import cached_property
 import numpy as np
 from scipy.linalg import lapack
 
-from ..core.arrays import Array, chunks, own_arm
+from ..core.arrays import Array, chunks, of_arm, own_arm
 
 FREE = 1e-6
 _CHUNK_VALUES = 1_000_000
@@ -55,10 +55,35 @@ class Block:
         """Return its columns for some rows, had they been in these arms."""
         values = self.values[rows] if self.values.ndim == 2 else own_arm(self.values[rows], arm)
         if self.by_arm is not None:
-            values = _interacted(self.by_arm[arm], values)
+            values = _interacted(of_arm(self.by_arm, arm), values)
         if self.by_group is not None:
             values = _interacted(self.by_group[rows, None] == self._groups, values)
         return values
+
+    def predict_arms(self, rows: slice, coefficients: Array) -> Array:
+        """Multiply by coefficients of shape (width, sets), for a result of (arms, rows, sets)."""
+        codes = np.ones((1, 1)) if self.by_arm is None else self.by_arm
+        shaped = coefficients.reshape(len(self._groups), codes.shape[1], self.values.shape[-1], -1)
+        by_arm = np.einsum("ak,gkcs->agcs", codes, shaped)
+        return self._uncoded(rows) @ by_arm.reshape(len(codes), -1, shaped.shape[-1])
+
+    def arm_totals(self, rows: slice, weights: Array) -> Array:
+        """Sum its columns under weights of shape (arms, rows, sets), into (width, sets, arms)."""
+        arms, _, sets = weights.shape
+        codes = np.ones((arms, 1)) if self.by_arm is None else self.by_arm
+        sums = (self._uncoded(rows).swapaxes(1, 2) @ weights).reshape(
+            arms, len(self._groups), -1, sets
+        )
+        return np.einsum("ak,agcs->gkcsa", codes, sums).reshape(-1, sets, arms)
+
+    def _uncoded(self, rows: slice) -> Array:
+        """Return its columns before `by_arm`, along a first axis of the arms or of length 1."""
+        values = self.values[rows]
+        each = values[None] if values.ndim == 2 else values.swapaxes(0, 1)
+        if self.by_group is None:
+            return each.astype(float)
+        inside = self.by_group[rows, None] == self._groups
+        return np.array([_interacted(inside, own) for own in each], float)
 
 
 def _interacted(one: Array, other: Array) -> Array:
@@ -100,10 +125,27 @@ class Terms:
         """Multiply every row's columns by the coefficients."""
         return np.concatenate([matrix @ coefficients for _, matrix in self.matrices(arm)])
 
-    def predict_arms(self, coefficients: Array) -> Array:
-        """Predict every row under each arm, which is the second axis."""
-        count = len(self.blocks[0].values)
-        return np.stack([self.predict(coefficients, np.full(count, arm)) for arm in (0, 1)], 1)
+    def predict_arms(self, coefficients: Array, arms: int) -> Array:
+        """Predict by coefficients of shape (width, sets), for a result of (rows, arms, sets)."""
+        predicted = np.zeros((arms, len(self.blocks[0].values), coefficients.shape[1]))
+        for rows, block, own in self._parts():
+            predicted[:, rows] += block.predict_arms(rows, coefficients[own])
+        return predicted.swapaxes(0, 1)
+
+    def arm_totals(self, weights: Array, by_arm: Array) -> Array:
+        """Sum the columns under each arm, into shape (width, sets, arms).
+
+        A row counts by its `weights` (rows, sets) times its entry of `by_arm` (rows, arms).
+        """
+        totals = np.zeros((len(self.membership), weights.shape[1], by_arm.shape[1]))
+        for rows, block, own in self._parts():
+            totals[own] += block.arm_totals(rows, by_arm[rows].T[..., None] * weights[rows])
+        return totals
+
+    def _parts(self) -> Iterator[tuple[slice, Block, Array]]:
+        for number, block in enumerate(self.blocks):
+            for rows in chunks(len(block.values), self.chunk) if block.width else ():
+                yield rows, block, self.membership == number
 
     def inverse(self, gram: Array, penalties: Array) -> Array:
         """Invert the penalised Gram matrix."""

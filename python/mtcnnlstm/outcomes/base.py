@@ -21,7 +21,6 @@ from ..learners.regression import Candidates
 from ..learners.tasks import Prediction
 from ..scores.residuals import Nuisance
 from ..study.sample import Sample
-from ..study.treatment import ARMS
 from .estimands import Estimand
 
 FEWEST_OBSERVED = 5
@@ -136,10 +135,10 @@ class Outcome(ABC):
         return self.mean(prediction)
 
     def metrics(
-        self, observed: Any, treated: Array, prediction: Prediction, weights: Array
+        self, observed: Any, assigned: Array, prediction: Prediction, weights: Array
     ) -> dict[str, float]:
         """Measure the fit on rows that are all present."""
-        fitted = own_arm(self.mean(prediction), treated)
+        fitted = own_arm(self.mean(prediction), assigned)
         return {"rmse": metrics.rmse(observed.value, fitted, weights)}
 
     def crude(self, observed: Any, weights: Array) -> float:
@@ -165,10 +164,10 @@ class Outcome(ABC):
     def _require(
         self, has: Array, sample: Sample, what: str, fewest: int = FEWEST_OBSERVED
     ) -> None:
-        for side, arm in enumerate(ARMS):
-            count = int(np.sum(has & (sample.treated == side) & (sample.weights > 0)))
+        for _, phrase, inside in sample.strata():
+            count = int(np.sum(has & inside & (sample.weights > 0)))
             if count < fewest:
                 raise InputError(
-                    f"The outcome '{self.name}' {what} in {rows(count)} of the {arm} arm, and an "
+                    f"The outcome '{self.name}' {what} in {rows(count)} of the {phrase}, and an "
                     f"effect needs at least {fewest}. Check its coding, add data, or leave it out."
                 )

@@ -85,9 +85,9 @@ class Binary(Outcome):
         return Values(rng.binomial(1, own_arm(self.mean(prediction), arm)) * 1.0)
 
     def metrics(
-        self, observed: Values, treated: Array, prediction: Prediction, weights: Array
+        self, observed: Values, assigned: Array, prediction: Prediction, weights: Array
     ) -> dict[str, float]:
-        link = own_arm(prediction.link, treated)
+        link = own_arm(prediction.link, assigned)
         return {
             "rmse": metrics.rmse(observed.value, expit(link), weights),
             "log_likelihood": float(weights @ log_expit(link * (2 * observed.value - 1))),

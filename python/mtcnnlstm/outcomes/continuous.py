@@ -33,18 +33,18 @@ class Continuous(Outcome):
 
     def calibrate(self, observed: Values, sample: Sample, prediction: Prediction) -> dict[str, Any]:
         known = observed.present
-        fitted = own_arm(prediction.link, sample.treated)[known]
+        fitted = own_arm(prediction.link, sample.assigned)[known]
         return {"sd": metrics.rmse(observed.value[known], fitted, sample.weights[known])}
 
     def mean(self, prediction: Prediction) -> Array:
         return prediction.link
 
     def metrics(
-        self, observed: Values, treated: Array, prediction: Prediction, weights: Array
+        self, observed: Values, assigned: Array, prediction: Prediction, weights: Array
     ) -> dict[str, float]:
         from scipy.stats import norm
 
-        fitted = own_arm(prediction.link, treated)
+        fitted = own_arm(prediction.link, assigned)
         density = norm.logpdf(observed.value, fitted, prediction.calibration["sd"])
         return {
             "rmse": metrics.rmse(observed.value, fitted, weights),

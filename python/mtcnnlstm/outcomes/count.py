@@ -142,17 +142,17 @@ class Count(Outcome):
     ) -> float:
         """Return the weight of the rows with a known outcome that should have this count."""
         chance = np.exp(_log_probability(count, prediction, observed.exposure))
-        return (sample.weights * observed.present) @ own_arm(chance, sample.treated)
+        return (sample.weights * observed.present) @ own_arm(chance, sample.assigned)
 
     def metrics(
-        self, observed: Counts, treated: Array, prediction: Prediction, weights: Array
+        self, observed: Counts, assigned: Array, prediction: Prediction, weights: Array
     ) -> dict[str, float]:
-        mean = own_arm(self.predict("mean", prediction, observed), treated)
+        mean = own_arm(self.predict("mean", prediction, observed), assigned)
         density = _log_probability(observed.value[:, None], prediction, observed.exposure)
         return {
             "poisson_deviance": metrics.poisson_deviance(observed.value, mean, weights),
             "rmse": metrics.rmse(observed.value, mean, weights),
-            "log_likelihood": float(weights @ own_arm(density, treated)),
+            "log_likelihood": float(weights @ own_arm(density, assigned)),
         }
 
     def crude(self, observed: Counts, weights: Array) -> float:

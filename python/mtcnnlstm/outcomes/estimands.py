@@ -58,7 +58,7 @@ class Mean(Estimand):
     def residuals(self, observed: Values, sample: Sample, nuisance: Nuisance) -> Residuals:
         mean = self.inverse_link(nuisance.prediction.link)
         return Residuals.of(
-            observed.value, mean, self.derivative(mean), sample.treated, self.support
+            observed.value, mean, self.derivative(mean), sample.assigned, self.support
         )
 
 
@@ -72,7 +72,7 @@ class Rate(Estimand):
         values = np.column_stack([observed.value, np.where(known, observed.exposure, np.nan)])
         return Residuals(
             fitted,
-            values - own_arm(fitted, sample.treated),
+            values - own_arm(fitted, sample.assigned),
             fitted * [1, 0],
             Support(0, np.inf, 1 / observed.exposure[known].mean()),
             np.nan_to_num(observed.value),
@@ -96,7 +96,7 @@ class AnyEvent(Estimand):
             family = count_family(self.families, observed.only(others), sample, prediction)
             none[own] = np.exp(family.log_probability(0, log_mean[own], prediction.take(own).zero))
         value = np.minimum(observed.value, 1)
-        return Residuals.of(value, 1 - none, entr(none), sample.treated, PROBABILITY)
+        return Residuals.of(value, 1 - none, entr(none), sample.assigned, PROBABILITY)
 
 
 def count_family(
@@ -104,8 +104,8 @@ def count_family(
 ) -> Family:
     """Choose and fit a count's family around the predictions for the rows where it is known."""
     known = observed.present
-    log_mean = own_arm(prediction.link, sample.treated) + np.log(observed.exposure)
-    zero = None if prediction.zero is None else own_arm(prediction.zero, sample.treated)[known]
+    log_mean = own_arm(prediction.link, sample.assigned) + np.log(observed.exposure)
+    zero = None if prediction.zero is None else own_arm(prediction.zero, sample.assigned)[known]
     return choose_family(names, observed.value[known], log_mean[known], zero, sample.weights[known])
 
 

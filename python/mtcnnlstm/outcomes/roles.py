@@ -6,6 +6,8 @@ from collections.abc import Iterable, Sequence
 
 from ..core.errors import InputError
 from ..data.trajectory import Trajectory
+from ..treatments.arms import Arms
+from ..treatments.dose import Dose
 from .base import Outcome
 
 
@@ -37,6 +39,16 @@ def as_covariates(
     return listed
 
 
+def plain_treatment(treatment: object, what: str) -> str:
+    """Refuse `Arms` and `Dose` where only a column with two values will do."""
+    if not isinstance(treatment, str):
+        raise InputError(
+            f"{what} takes the name of a treatment with two values, not {type(treatment).__name__}."
+            " For other designs use fit_mtcnnlstm()."
+        )
+    return treatment
+
+
 def double_role(
     outcomes: Sequence[Outcome], treatment: str, covariates: Sequence[str | Trajectory]
 ) -> str | None:
@@ -55,11 +67,12 @@ def double_role(
 
 def refuse_double_roles(
     outcomes: Sequence[Outcome],
-    treatment: str,
+    treatment: str | Arms | Dose,
     covariates: Sequence[str | Trajectory],
-    **roles: str | float | None,
+    **roles: object,
 ) -> None:
     """Refuse a circular design. Weights, clusters and propensities may also be covariates."""
+    treatment = treatment.name if isinstance(treatment, Arms | Dose) else treatment
     if not isinstance(treatment, str):
         raise InputError(f"`treatment` must be a column's name, not {type(treatment).__name__}.")
     if fault := double_role(outcomes, treatment, covariates):
@@ -71,6 +84,11 @@ def refuse_double_roles(
             raise InputError(
                 f"Column '{name}' is both {taken[name]} and `{role}`. Give it one role."
             )
+    instrument = roles.get("instrument")
+    if isinstance(instrument, str) and double_role([], instrument, covariates):
+        raise InputError(
+            f"Column '{instrument}' is both a covariate and `instrument`. Give it one role."
+        )
     for outcome in outcomes:
         # Another outcome's follow-up time is a natural exposure.
         for name in {*outcome.exposures} & {outcome.name, treatment}:

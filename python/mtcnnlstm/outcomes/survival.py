@@ -130,7 +130,11 @@ class Survival(Outcome):
     def until(self, horizon: float | None, observed: Any, sample: Sample) -> Survival:
         """Return the outcome with another horizon, or the default one, if the data supports it."""
         counted = observed.present & (sample.weights > 0)
-        arms = [np.sort(observed.value[counted & (sample.treated == side)]) for side in (0, 1)]
+        arms = [np.sort(observed.value[counted & inside]) for *_, inside in sample.strata()]
+        if sample.uptake is not None:  # Uptake may bear on censoring, so its groups count too.
+            cells = sample.cells[sample.assigned, sample.uptake]
+            groups = (observed.take(counted & (cells == cell)) for cell in np.unique(cells))
+            arms += [np.sort(each.value) for each in groups if _ends_censored(each)]
         if horizon is None:
             horizon = min(times[-int(np.ceil(_AT_RISK * len(times) - 1e-9))] for times in arms)
             if horizon == 0:
@@ -154,23 +158,25 @@ class Survival(Outcome):
         if (censoring := censoring_times(observed, self._end)) is None:
             return Nuisance(models.prediction)
         sample, modelled = models.sample, models.nuisances.get("censoring")
-        network = own_arm(modelled.network, sample.treated) if modelled and modelled.share else None
+        network = (
+            own_arm(modelled.network, sample.assigned) if modelled and modelled.share else None
+        )
         weights = effective_weights(censoring.value, sample.weights, sample.clusters)
-        event, events = own_arm(models.prediction.link, sample.treated), weights @ observed.event
+        event, events = own_arm(models.prediction.link, sample.assigned), weights @ observed.event
         link = censoring_link(
-            models.basis, censoring, event, network, sample.treated, weights, float(events)
+            models.basis, censoring, event, network, sample, weights, float(events)
         )
         return Nuisance(models.prediction, censoring=link)
 
     def calibrate(self, observed: Events, sample: Sample, prediction: Prediction) -> dict[str, Any]:
         known = observed.present
-        time, event, treated = observed.value[known], observed.event[known], sample.treated[known]
+        time, event, assigned = observed.value[known], observed.event[known], sample.assigned[known]
         time = snapped(time, [self._end])
         grid = Grid.over(time, event, self._end, to_end=True)
-        link = own_arm(prediction.link[known], treated)
-        hazards = baseline_hazards(
-            *grid.place(time, event), link, treated, sample.weights[known], len(grid.edges)
-        )
+        link = own_arm(prediction.link[known], assigned)
+        by_arm, weights = sample.coding.strata, sample.weights[known]
+        strata, shape = by_arm[assigned.astype(int)], (by_arm.max() + 1, len(grid.edges))
+        hazards = baseline_hazards(*grid.place(time, event), link, strata, weights, shape)[by_arm]
         return {"edges": grid.edges, "centres": grid.centres, "hazards": hazards}
 
     def mean(self, prediction: Prediction) -> Array:
@@ -185,7 +191,7 @@ class Survival(Outcome):
         )
 
     def curves(self, prediction: Prediction, times: Array) -> Array:
-        """Return survival at `times` under both arms, of shape (rows, 2, times)."""
+        """Return survival at `times` under each arm, of shape (rows, arms, times)."""
         baseline = prediction.calibration
         edges, centres = baseline["edges"], baseline["centres"]
         if not np.all((times >= 0) & (times <= edges[-1] * ROUNDING)):
@@ -225,15 +231,19 @@ class Survival(Outcome):
         return Events(np.minimum(event, censoring), (event <= censoring) * 1.0)
 
     def metrics(
-        self, observed: Events, treated: Array, prediction: Prediction, weights: Array
+        self, observed: Events, assigned: Array, prediction: Prediction, weights: Array
     ) -> dict[str, float]:
-        link = own_arm(prediction.link, treated)
+        link = own_arm(prediction.link, assigned)
         return {
             "log_likelihood": metrics.cox_log_likelihood(
                 observed.value, observed.event, link, weights
             ),
             "c_index": metrics.concordance(observed.value, observed.event, link, weights),
         }
+
+
+def _ends_censored(observed: Events) -> bool:
+    return not observed.event[observed.value == observed.value.max(initial=0)].all()
 
 
 def _tied(time: Array) -> Array:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from textwrap import fill
 from typing import TYPE_CHECKING
 
 import pandas as pd
@@ -15,15 +16,16 @@ def captioned(figure: Figure, table: pd.DataFrame) -> Figure:
     """Say below a figure which arms its table compares, if the table records them."""
     if arms := table.attrs.get("arms"):
         line = "Treatment '{treatment}': treated is '{treated}', control is '{control}'"
-        text = f"{figure.get_supxlabel()}\n{line.format(**arms)}".lstrip()
+        line = fill(arms.get("description") or line.format(**arms), 90)
+        text = f"{figure.get_supxlabel()}\n{line}".lstrip()
         figure.supxlabel(text, fontsize="small", parse_math=False)
     return figure
 
 
 def arm_legend(axes: Axes, table: pd.DataFrame) -> None:
-    """Add a legend for marks that are labelled "control" and "treated"."""
-    arms = table.attrs.get("arms")
+    """Add a legend for marks that are labelled by their `arm`."""
+    arms = table.attrs.get("arms", {})
     for text in axes.legend(frameon=False).get_texts():
-        if arms:
-            arm = text.get_text()
-            text.set(text=f"{arms[arm]} ({arm})", parse_math=False)
+        arm = text.get_text()
+        named = arm in ("control", "treated") and arm in arms
+        text.set(text=f"{arms[arm]} ({arm})" if named else arm, parse_math=False)

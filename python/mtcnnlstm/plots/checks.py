@@ -9,7 +9,7 @@ import pandas as pd
 
 from ..core.errors import InputError
 from .arms import arm_legend
-from .panels import ACCENT, ARM_COLOURS, GUIDE, intervals, name_rows, panels, stacked
+from .panels import ACCENT, GUIDE, arm_styles, intervals, name_rows, pair, panels, stacked
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -22,8 +22,11 @@ def balance(table: pd.DataFrame) -> Figure:
     if table.empty:
         raise InputError("The fit has no covariates, so there is no balance to draw.")
     gaps = table.set_index("covariate")[["before", "after"]].abs().reset_index()
+    if "arm" in table and table["arm"].nunique() > 1:
+        gaps["covariate"] += [f" ({pair(row)})" for _, row in table.iterrows()]
+    measure = "correlation with the dose" if "mean" in table else "standardised difference"
     shown = gaps.loc[gaps[["before", "after"]].max(axis=1).nlargest(_MOST_COVARIATES).index]
-    figure, (axes,) = stacked([""], 0.8 + 0.22 * len(shown), "Absolute standardised difference")
+    figure, (axes,) = stacked([""], 0.8 + 0.22 * len(shown), f"Absolute {measure}")
     places = np.arange(len(shown))
     axes.plot(shown["before"], places, "o", color="0.4", fillstyle="none", label="before weighting")
     axes.plot(shown["after"], places, "o", color=ACCENT, label="after weighting")
@@ -34,14 +37,28 @@ def balance(table: pd.DataFrame) -> Figure:
 
 
 def overlap(table: pd.DataFrame) -> Figure:
-    """Draw `propensities`, with the treated above the axis and the controls below."""
-    figure, (axes,) = stacked([""], 3, "Held-out probability of treatment")
-    for arm, sign in (("treated", 1), ("control", -1)):
-        counts, edges = np.histogram(table["propensity"][table["arm"] == arm], 50, (0, 1))
-        axes.stairs(sign * counts, edges, fill=True, color=ARM_COLOURS[arm], label=arm)
-    axes.yaxis.set_major_formatter(lambda value, _: f"{abs(value):g}")
-    axes.set_ylabel("Rows")
-    arm_legend(axes, table)
+    """Draw `propensities`, with the rows of an arm above the axis and the others below."""
+    if "had" in table:
+        parts = [
+            (f"Arm {arm}", part.assign(arm=np.where(part["had"], "had it", "others")))
+            for arm, part in table.groupby("arm", sort=False)
+        ]
+        label, sides = "Held-out probability of the arm", ["others", "had it"]
+    else:
+        sides = list(table.attrs.get("sides", ["control", "treated"]))
+        names = table.attrs.get("arms", {})
+        chosen = f"{names.get('instrument', names.get('treatment', 'arm'))} = {sides[1]}"
+        label = "treatment" if sides[1] == "treated" else chosen
+        parts, label = [("", table)], f"Held-out probability of {label}"
+    figure, column = stacked([name for name, _ in parts], 3 if len(parts) == 1 else 1.9, label)
+    for axes, (_, part) in zip(column, parts, strict=True):
+        for arm, sign in ((sides[1], 1), (sides[0], -1)):
+            counts, edges = np.histogram(part["propensity"][part["arm"] == arm], 50, (0, 1))
+            colour = arm_styles(sides)[arm]["color"]
+            axes.stairs(sign * counts, edges, fill=True, color=colour, label=str(arm))
+        axes.yaxis.set_major_formatter(lambda value, _: f"{abs(value):g}")
+        axes.set_ylabel("Rows")
+        arm_legend(axes, table)
     return figure
 
 

@@ -8,28 +8,33 @@ import numpy as np
 import pandas as pd
 
 from .arms import arm_legend
-from .panels import ACCENT, ARM_COLOURS, GUIDE, band, intervals, panels, stacked, title
+from .panels import ACCENT, GUIDE, arm_styles, band, intervals, pair, panels, stacked, title
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 
 def averages(table: pd.DataFrame) -> Figure:
-    """Draw `ate`, with a row for each subgroup if it has any."""
-    figure, parts = panels(table, "Treated against control, with its interval")
-    by = table.columns[1]
+    """Draw `ate`, with a row for each subgroup and pair of arms, if it has any."""
+    label = "Arm against reference" if "arm" in table else "Treated against control"
+    label = "Change per unit of dose" if table.iloc[0].get("contrast") == "slope" else label
+    figure, parts = panels(table, f"{label}, with its interval", by_arm=False)
+    by = "" if table.columns[1] in ("estimand", "arm") else table.columns[1]
     for axes, part in parts:
-        intervals(axes, part, [""] if by == "estimand" else part[by])
-        axes.set_ylabel("" if by == "estimand" else by, parse_math=False)
+        names = [["missing" if pd.isna(each) else str(each) for each in part[by]]] if by else []
+        names += [[pair(row) for _, row in part.iterrows()]] if "arm" in part else []
+        intervals(axes, part, [": ".join(each) for each in zip(*names, strict=True)] or [""])
+        axes.set_ylabel(by, parse_math=False)
     return figure
 
 
-def individual(effects: pd.DataFrame, average: pd.DataFrame | None = None) -> Figure:
-    """Draw the distribution of `cate`, with a line at the `average` from `ate`."""
-    titles, label = list(map(str, effects)), "Predicted effect"
-    if average is not None:
-        titles = [title(row) for _, row in average.iterrows()]
-        label += " (solid line: average effect)"
+def individual(effects: pd.DataFrame, average: pd.DataFrame) -> Figure:
+    """Draw the distribution of each column of effects, which a row of `average` names.
+
+    If that has an estimate, a line marks it.
+    """
+    titles, marked = [title(row) for _, row in average.iterrows()], "estimate" in average
+    label = "Predicted effect" + " (solid line: average effect)" * marked
     figure, column = stacked(titles, 1.7, label)
     for k, axes in enumerate(column):
         values = effects.iloc[:, k]
@@ -37,7 +42,7 @@ def individual(effects: pd.DataFrame, average: pd.DataFrame | None = None) -> Fi
         span = min(values.min(), 0), max(values.max(), 0)
         axes.hist(values, bins=40, range=span, color=ACCENT, alpha=0.7)
         axes.axvline(0, **GUIDE)
-        if average is not None:
+        if marked:
             axes.axvline(average["estimate"].iloc[k], color="black", linewidth=1)
         axes.set_ylabel("Rows")
     return figure
@@ -68,10 +73,41 @@ def survival(table: pd.DataFrame) -> Figure:
     """Draw `survival_curves` with their bands."""
     figure, parts = panels(table, "Time", 3)
     for axes, part in parts:
-        for arm, curve in part.groupby("arm"):
-            band(axes, curve["time"], curve, ARM_COLOURS[arm], arm)
-        axes.set_ylabel("Adjusted survival")
+        for arm, curve in part.groupby("arm", sort=False):
+            band(axes, curve["time"], curve, arm, **arm_styles(part["arm"])[arm])
+        axes.set_ylabel("Survival of compliers" if "target" in table else "Adjusted survival")
         arm_legend(axes, table)
+    return figure
+
+
+def dose_response(table: pd.DataFrame) -> Figure:
+    """Draw `dose_response`, above bars that show where doses were given."""
+    label = f"{table.attrs['arms']['treatment']} (band: {table.attrs['band']}; bars: doses given)"
+    figure, parts = panels(table, label, 2.6)
+    given, by = pd.DataFrame(table.attrs["doses"]), table.columns[1]
+    given = given[given["dose"].between(table["dose"].min(), table["dose"].max())]
+    for axes, part in parts:
+        part = part.sort_values("dose", kind="stable")
+        if by in ("estimand", "dose"):
+            band(axes, part["dose"], part)
+        else:
+            names = part[by].astype(object).fillna("missing")
+            for name, curve in part.groupby(names, sort=False):
+                band(axes, curve["dose"], curve, f"{by}: {name}", **arm_styles(names)[name])
+            arm_legend(axes, table)
+        if "reference" in part:
+            axes.axhline(0, **GUIDE)
+        axes.set_ylabel(
+            f"Against dose {part['reference'].iloc[0]:g}"
+            if "reference" in part
+            else "Adjusted mean"
+        )
+        low, high = axes.get_ylim()
+        axes.set_ylim(low - 0.2 * (high - low), high)
+        heights = 0.17 * np.sqrt(given["share"] / given["share"].max())
+        axes.vlines(
+            given["dose"], 0, heights, "0.6", linewidth=4, transform=axes.get_xaxis_transform()
+        )
     return figure
 
 
@@ -79,7 +115,7 @@ def toc(table: pd.DataFrame) -> Figure:
     """Draw `toc`."""
     figure, parts = panels(table, "Share of people, taken in order of priority", 1.9)
     for axes, part in parts:
-        band(axes, part["share"], part, ACCENT, "")
+        band(axes, part["share"], part)
         axes.axhline(0, **GUIDE)
         axes.set_ylabel("Effect less average")
     return figure

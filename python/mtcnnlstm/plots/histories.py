@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import pandas as pd
 
 from .arms import arm_legend, captioned
-from .panels import ARM_COLOURS, require_table, stacked
+from .panels import arm_styles, require_table, stacked
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -18,10 +18,10 @@ def plot_history_curves(table: pd.DataFrame) -> Figure:
     require_table(table, "lower_quartile", "fit.history_curves")
     figure, (axes,) = stacked(["Smoothed curves: mean and middle half"], 3.5, "Time")
     for arm, part in table.groupby("arm", sort=False):
-        colour = ARM_COLOURS[str(arm)]
+        style = arm_styles(table["arm"])[arm]
         band = part["time"], part["lower_quartile"], part["upper_quartile"]
-        axes.fill_between(*band, color=colour, alpha=0.2, linewidth=0)
-        axes.plot(part["time"], part["mean"], color=colour, label=arm)
+        axes.fill_between(*band, color=style["color"], alpha=0.2, linewidth=0)
+        axes.plot(part["time"], part["mean"], label=str(arm), **style)
     axes.set_ylabel(table["history"].iloc[0], parse_math=False)
     arm_legend(axes, table)
     return captioned(_finished(figure, table["time"]), table)

@@ -3,21 +3,33 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from itertools import cycle
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
 
 from ..core.errors import InputError
+from ..data.columns import label
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
 ACCENT = "#1f5f8b"
-ARM_COLOURS = {"control": "#D55E00", "treated": ACCENT}
+_COLOURS = "#D55E00", ACCENT, "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "black"
+_LINES = "--", "-", ":", "-."
 GUIDE: dict[str, Any] = {"color": "0.4", "linestyle": "--", "linewidth": 0.8}
+_CONTRASTS = {"ratio": "ratio of ", "slope": "slope of "}
 _ESTIMANDS = {"rmst": "RMST", "any": "risk of any event", "hazard_ratio": "cumulative hazards"}
+
+
+def arm_styles(arms: Iterable[Any]) -> dict[Any, dict[str, Any]]:
+    """Give each arm a colour and a kind of line. Control and treated always have the first two."""
+    listed = list(dict.fromkeys(arms))
+    listed = ["control", "treated"] if set(listed) <= {"control", "treated"} else listed
+    styles = zip(listed, cycle(_COLOURS), cycle(_LINES))
+    return {arm: {"color": colour, "linestyle": line} for arm, colour, line in styles}
 
 
 def require_table(table: pd.DataFrame, column: str, maker: str) -> None:
@@ -39,38 +51,56 @@ def panel_grid(
     return figure, grid
 
 
-def stacked(titles: list[str], height: float, label: str) -> tuple[Figure, list[Axes]]:
-    """Make a column of titled panels. `label` names the horizontal axis."""
+def stacked(titles: list[str], height: float, across: str) -> tuple[Figure, list[Axes]]:
+    """Make a column of titled panels. `across` names the horizontal axis."""
     figure, grid = panel_grid(len(titles), 1, 6.5, height)
     for axes, text in zip(grid[:, 0], titles, strict=True):
         axes.set_title(text, loc="left", fontsize="medium", fontweight="bold", parse_math=False)
-    grid[-1, 0].set_xlabel(label, parse_math=False)
+    grid[-1, 0].set_xlabel(across, parse_math=False)
     return figure, list(grid[:, 0])
 
 
 def panels(
-    table: pd.DataFrame, label: str, height: float | None = None
+    table: pd.DataFrame, across: str, height: float | None = None, by_arm: bool = True
 ) -> tuple[Figure, Iterable[tuple[Axes, pd.DataFrame]]]:
-    """Pair a panel with each outcome's rows. Without a `height`, it grows with the rows."""
-    parts = [part for _, part in table.groupby("outcome", sort=False)]
+    """Pair a panel with each outcome's rows, and if `by_arm` with each pair of arms'.
+
+    Without a `height`, it grows with the rows.
+    """
+    arms = ["arm", "reference"] if {"arm", "reference"} <= set(table) else []
+    parts = [part for _, part in table.groupby(["outcome", *arms * by_arm], sort=False)]
     height = height or 0.7 + 0.25 * max(map(len, parts))
-    figure, column = stacked([title(part.iloc[0]) for part in parts], height, label)
+    firsts = (part.iloc[0].drop([] if by_arm else arms) for part in parts)
+    figure, column = stacked(list(map(title, firsts)), height, across)
     return figure, zip(column, parts, strict=True)
 
 
 def title(row: pd.Series) -> str:
     """Name an outcome, and what was compared."""
+    arms = f", {pair(row)}" if {"arm", "reference"} <= set(row.index) else ""
     if "estimand" not in row:
-        return str(row["outcome"])
-    compared = "ratio of" if row.get("contrast") == "ratio" else "difference in"
+        return f"{row['outcome']}{arms}"
+    compared = _CONTRASTS.get(row.get("contrast"), "difference in ")
+    compared *= "dose" not in row or "reference" in row
     until = "" if pd.isna(row.get("horizon")) else f" at {row['horizon']:g}"
-    return f"{row['outcome']}: {compared} {_ESTIMANDS.get(row['estimand'], row['estimand'])}{until}"
+    whom = " among compliers" * (row.get("target") == "compliers")
+    estimand = _ESTIMANDS.get(row["estimand"], row["estimand"])
+    return f"{row['outcome']}: {compared}{estimand}{until}{whom}{arms}"
+
+
+def pair(row: pd.Series) -> str:
+    """Name the two arms of an effect."""
+    return f"{label(row['arm'])} against {label(row['reference'])}"
 
 
 def intervals(axes: Axes, part: pd.DataFrame, names: Iterable[object]) -> None:
     """Draw a named interval for each row, the first on top, and a line at no effect."""
     places = np.arange(len(part))
-    axes.hlines(places, part["conf_low"], part["conf_high"], ACCENT)
+    limits = part[["conf_low", "conf_high"]].to_numpy()
+    bounded = np.isfinite(limits).all(axis=1)
+    axes.hlines(places[bounded], limits[bounded, 0], limits[bounded, 1], ACCENT)
+    for place in places[~bounded]:
+        axes.axhline(place, color=ACCENT, linestyle=":")
     axes.plot(part["estimate"], places, "o", color=ACCENT)
     axes.axvline(float(part.iloc[0].get("contrast") == "ratio"), **GUIDE)
     name_rows(axes, names)
@@ -84,7 +114,14 @@ def name_rows(axes: Axes, names: Iterable[object]) -> None:
     axes.tick_params(left=False)
 
 
-def band(axes: Axes, across: pd.Series, part: pd.DataFrame, colour: str, name: str) -> None:
+def band(
+    axes: Axes,
+    across: pd.Series,
+    part: pd.DataFrame,
+    name: object = "",
+    color: str = ACCENT,
+    **line: Any,
+) -> None:
     """Draw estimates as a line, and their intervals as a band."""
-    axes.fill_between(across, part["conf_low"], part["conf_high"], color=colour, alpha=0.2, lw=0)
-    axes.plot(across, part["estimate"], color=colour, label=name)
+    axes.fill_between(across, part["conf_low"], part["conf_high"], color=color, alpha=0.2, lw=0)
+    axes.plot(across, part["estimate"], color=color, label=str(name), **line)

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from .arms import captioned
-from .panels import ACCENT, ARM_COLOURS, GUIDE, band, panel_grid, stacked, title
+from .panels import ACCENT, GUIDE, arm_styles, band, panel_grid, stacked, title
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -21,7 +21,8 @@ def tree(nodes: pd.DataFrame) -> Figure:
     figure, ((axes,),) = panel_grid(1, 1, max(1.9 * width, 5), 0.9 + 1.3 * depth)
     centred = {"ha": "center", "va": "center", "parse_math": False}
     for node in nodes.itertuples():
-        colour, share = ARM_COLOURS.get(node.arm, "0.3"), f"\n{node.share:.0%}" * bool(node.arm)
+        colour = arm_styles(filter(None, nodes["arm"]))[node.arm]["color"] if node.arm else "0.3"
+        share = f"\n{node.share:.0%}" * bool(node.arm)
         box = {"boxstyle": "round,pad=0.4", "facecolor": "white", "edgecolor": colour}
         axes.text(node.x, node.y, node.label + share, bbox=box, color=colour, **centred)
         if node.branch:
@@ -36,11 +37,11 @@ def tree(nodes: pd.DataFrame) -> Figure:
 def budget(table: pd.DataFrame) -> Figure:
     """Draw `policy_budget`."""
     figure, (axes,) = stacked([""], 3.2, "Budget: the greatest share treated")
-    band(axes, table["budget"], table, ACCENT, "The rule for each budget")
+    band(axes, table["budget"], table, "The rule for each budget")
     axes.plot(table["budget"], table["at_random"], ":", color="black", label="As many, at random")
     axes.axhline(0, **GUIDE)
     axes.set_ylabel("Gain over treating nobody")
-    axes.legend(frameon=False)
+    figure.legend(loc="outside upper center", ncols=2, frameon=False)
     return figure
 
 

@@ -9,6 +9,7 @@ import numpy as np
 from ..core.arrays import Array
 from ..data.conditions import Condition
 from ..data.covariates import Covariate, Covariates
+from ..inference.estimates import totals
 
 _MOST_COLUMNS = 30
 # Every column gets the fewest bins, and the further ones go to those that the reward follows.
@@ -24,15 +25,22 @@ class Binned:
 
 
 def binned(covariates: Covariates, rewards: Array, shares: Array) -> list[Binned]:
-    """Bin the covariates. One with gaps comes twice, with those first and with them last."""
+    """Bin the covariates, for rewards of shape (rows, arms other than the reference).
+
+    One with gaps comes twice, with those first and with them last. With several such arms, a
+    category comes once for each arm and for the reference, in the order of its lead over the rest.
+    """
     columns = [(item, covariates.values[:, span.start]) for item, span in covariates.spans()]
     if not columns:
         return []
-    centred = rewards - shares * rewards.sum()
+    if rewards.shape[1] > 1:
+        rewards = np.pad(rewards, [(0, 0), (1, 0)])
+        rewards -= rewards.mean(axis=1, keepdims=True)
+    centred = rewards - np.outer(shares, rewards.sum(axis=0))
     coarse = [
         _orderings(item, own, rewards, shares, _FEWEST_BINS)[0].codes for item, own in columns
     ]
-    squares = [np.bincount(c, centred) ** 2 / (np.bincount(c, shares) + 1e-300) for c in coarse]
+    squares = [totals(centred, c).T ** 2 / (np.bincount(c, shares) + 1e-300) for c in coarse]
     strength = np.sqrt([each.sum() for each in squares]) + 1e-300
     kept = np.sort(np.argsort(-strength, kind="stable")[:_MOST_COLUMNS])
     bins = np.minimum(_FEWEST_BINS + _FURTHER_BINS * strength / strength[kept].sum(), _MOST_BINS)
@@ -48,7 +56,7 @@ def _orderings(
 ) -> list[Binned]:
     gaps = np.isnan(values)
     if item.kind == "category":
-        return [_by_reward(item, values, rewards, shares)]
+        return [_by_reward(item, values, each, shares) for each in rewards.T]
     cuts = _round_cuts(values[~gaps], bins, whole=item.kind == "date")
     codes = np.searchsorted(cuts, values)
     sole = (0, 1) if np.isin(values[~gaps], (0, 1)).all() else (None, None)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -11,7 +12,7 @@ from numpy.typing import ArrayLike
 from ..core.errors import InputError, checked_count, require_level
 from ..crossfit.state import CrossFit
 from ..effects.folds import fold_effects
-from ..effects.options import Names, as_numbers
+from ..effects.options import Names, as_numbers, labelled_arms
 from ..inference.intervals import interval_table
 from .learning import Learned, learn_rules
 from .value import Utility, values
@@ -21,7 +22,7 @@ def policy_budget(
     fit: CrossFit,
     utility: Mapping[str, float],
     *,
-    cost: float = 0.0,
+    cost: float | Mapping[Any, float] = 0.0,
     budgets: ArrayLike | None = None,
     depth: int = 2,
     covariates: Names = None,
@@ -35,7 +36,7 @@ def policy_budget(
     Returns
     -------
     A row per budget: budget, share_treated, the gain's estimate and interval, and `at_random`, the
-    gain from treating as many people chosen at random.
+    gain from treating as many people chosen at random, by the arm that is best on average.
 
     Examples
     --------
@@ -48,10 +49,12 @@ def policy_budget(
     shares = np.arange(1, 11) / 10 if budgets is None else np.unique(as_numbers("budgets", budgets))
     rules = learn_rules(fit, worth, shares.tolist(), depth, covariates)
     gains = pd.concat([_gain(fit, worth, rule, level) for rule in rules], ignore_index=True)
-    everybody = np.ones(len(fit.sample), int)
-    (of_all,) = values(fit, worth, everybody, [everybody] * len(fit.splits), ["over_none"])
+    everybody = [np.full(len(fit.sample), arm) for _, arm in labelled_arms(fit).pairs()]
+    of_all = [
+        values(fit, worth, each, [each] * len(fit.splits), "over_none")[0] for each in everybody
+    ]
     table = pd.DataFrame({"budget": shares}).join(gains)
-    return table.assign(at_random=table["share_treated"] * of_all.value[0])
+    return table.assign(at_random=table["share_treated"] * max(each.value[0] for each in of_all))
 
 
 def policy_tradeoff(
@@ -86,24 +89,26 @@ def policy_tradeoff(
     ['y2', 'y3', 'y2', 'y3']
     """
     require_level(level)
-    given = Utility.checked(fit, utility, 0).weights
+    free = Utility.checked(fit, utility, 0)
+    given = free.weights
     if len(given) != 2 or not all(given.values()):
         raise InputError("A trade-off needs a `utility` of two outcomes, each with 1 or -1.")
     predicted = fold_effects(fit).overall[[fit.position(name) for name in given]]
     # Even steps in the outcomes' own scales would give one of them all the say.
-    sizes = np.linalg.norm(predicted, axis=1) + 1e-300
+    sizes = np.linalg.norm(predicted, axis=(1, 2)) + 1e-300
     scaled, tables = np.sign(list(given.values())) * sizes[0] / sizes, []
     for number, part in enumerate(np.linspace(0, 1, checked_count("points", points, 2))):
         weights = dict(zip(given, scaled * [1 - part, part] + 0.0, strict=True))
-        (rule,) = learn_rules(fit, Utility(weights), [budget], depth, covariates)
+        (rule,) = learn_rules(fit, Utility(weights, free.costs), [budget], depth, covariates)
         for name, weight in weights.items():
             estimand = fit.outcomes[fit.position(name)].estimand
             cell = {"rule": number + 1, "outcome": name, "estimand": estimand, "weight": weight}
-            tables.append(pd.DataFrame([cell]).join(_gain(fit, Utility({name: 1}), rule, level)))
+            gain = _gain(fit, Utility({name: 1}, free.costs), rule, level)
+            tables.append(pd.DataFrame([cell]).join(gain))
     return pd.concat(tables, ignore_index=True)
 
 
 def _gain(fit: CrossFit, utility: Utility, rule: Learned, level: float) -> pd.DataFrame:
-    (gain,) = values(fit, utility, rule.arms, rule.held_out, ["over_none"])
-    share = pd.DataFrame({"share_treated": [rule.tree.share_treated]})
+    (gain,) = values(fit, utility, rule.arms, rule.held_out, "over_none")
+    share = pd.DataFrame({"share_treated": [rule.tree.share_treated(labelled_arms(fit).reference)]})
     return share.join(interval_table(gain, level))

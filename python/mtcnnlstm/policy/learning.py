@@ -14,7 +14,7 @@ from ..core.errors import InputError, checked_count, listing
 from ..crossfit.state import CrossFit
 from ..data.covariates import Covariates
 from ..effects.folds import fold_effects
-from ..effects.options import Names, as_names
+from ..effects.options import Names, as_names, labelled_arms
 from .bins import binned
 from .search import Search
 from .tree import Node
@@ -23,7 +23,7 @@ from .value import Utility
 _MOST_DEPTH = 4
 # A leaf holds this share of the study and this many rows.
 _LEAST_LEAF, _FEWEST_IN_LEAF = 0.02, 10
-# A split must add this share of the mean absolute predicted gain.
+# A split must add this share of the mean absolute predicted gain of the best arm.
 _LEAST_GAIN = 0.005
 
 
@@ -48,7 +48,10 @@ def learn_rules(
     searched, weights = usable.take(effects.rows), fit.sample.weights[effects.rows]
 
     def trees(predicted: Array) -> list[Node]:
-        return _trees(searched, worth @ predicted - utility.cost, weights, depth, shares)
+        gains = (
+            np.tensordot(worth, predicted, 1) - fit.treatment.contrasts().weights @ utility.costs
+        )
+        return _trees(searched, gains, weights, depth, shares, labelled_arms(fit).reference)
 
     def arms(tree: Node, rows: Array | slice) -> Array:
         # Only a value that was missing in none of the searched rows can leave a row undecided.
@@ -64,14 +67,22 @@ def learn_rules(
 
 
 def _trees(
-    covariates: Covariates, gains: Array, weights: Array, depth: int, budgets: Sequence[float]
+    covariates: Covariates,
+    gains: Array,
+    weights: Array,
+    depth: int,
+    budgets: Sequence[float],
+    reference: int,
 ) -> list[Node]:
     shares = weights / weights.sum()
-    columns = binned(covariates, gains * shares, shares)
+    rewards = gains * shares[:, None]
+    columns = binned(covariates, rewards, shares)
     codes = np.array([each.codes for each in columns], int).reshape(-1, len(shares)).T
     least = max(_LEAST_LEAF, _FEWEST_IN_LEAF / len(shares))
-    search = Search(codes, gains * shares, shares, least, _LEAST_GAIN * shares @ np.abs(gains))
-    return [Node.of(search.best(depth, budget), columns, shares) for budget in budgets]
+    search = Search(codes, rewards, shares, least, _LEAST_GAIN * np.abs(rewards.max(axis=1)).sum())
+    return [
+        Node.of(search.best(depth, budget), columns, shares, gains, reference) for budget in budgets
+    ]
 
 
 def _checked_budget(budget: Any) -> float:

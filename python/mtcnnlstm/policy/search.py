@@ -7,7 +7,7 @@ of splits then gives the reward of every tree, so the rows are read only once.
 from __future__ import annotations
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, reduce
 
 import numpy as np
 
@@ -26,8 +26,9 @@ class Search:
     ----------
     codes : (rows, columns)
         Bins, numbered from 0.
-    rewards, shares : (rows,)
-        What treating a row adds to the total reward, and to the share treated.
+    rewards, shares : (rows, arms), (rows,)
+        What treating a row adds to the total reward, by each arm other than the reference, and to
+        the share treated. A leaf that treats gives the arm that is best for it.
     least_leaf
         The least share that a leaf may hold.
     penalty
@@ -58,23 +59,24 @@ class Search:
         return column, code, sides[0], sides[1]
 
     def _exhaustive(self, depth: int, budget: float) -> Tree:
-        everybody = bool(self.rewards.sum() > 0 and self.shares.sum() <= budget)
+        of_all = self.rewards.sum(axis=0).max()
+        everybody = bool(of_all > 0 and self.shares.sum() <= budget)
         if not self.codes.shape[1]:
             return everybody
         rewards, shares = self._choices
         count = len(self._splits)
         if depth == 1:  # The last split holds every row, so it treats all of a side, or none.
-            rewards = np.where(np.arange(2 * count) % count == count - 1, rewards, -np.inf)
+            rewards = np.where(np.arange(rewards.shape[2]) % count == count - 1, rewards, -np.inf)
         chosen, roots = rewards.argmax(axis=2), np.arange(count)
         totals = rewards[0, roots, chosen[0]] + rewards[1, roots, chosen[1]]
         root = int(totals.argmax())
         picks = tuple(chosen[:, root])
         if shares[0, root, picks[0]] + shares[1, root, picks[1]] > budget:
             totals = self._within(rewards, budget)
-            root, first = divmod(int(totals.argmax()), 2 * count)
+            root, first = divmod(int(totals.argmax()), rewards.shape[2])
             affordable = shares[0, root, first] + shares[1, root] <= budget
             picks = first, np.where(affordable, rewards[1, root], -np.inf).argmax()
-        if totals.max() - self.penalty <= everybody * self.rewards.sum() + self._noise:
+        if totals.max() - self.penalty <= everybody * of_all + self._noise:
             return everybody
         return *self._splits[root], self._subtree(picks[0]), self._subtree(picks[1])
 
@@ -87,9 +89,9 @@ class Search:
         return np.where(left >= 0, rewards[0] + running.ravel()[last], -np.inf)
 
     def _subtree(self, choice: int) -> Tree:
-        above, split = divmod(int(choice), len(self._splits))
-        whole = split == len(self._splits) - 1
-        return not above if whole else (*self._splits[split], not above, bool(above))
+        treated, split = divmod(int(choice), len(self._splits))
+        below, above = treated != 1, treated != 0
+        return below if split == len(self._splits) - 1 else (*self._splits[split], below, above)
 
     @property
     def _noise(self) -> float:
@@ -104,19 +106,29 @@ class Search:
     def _by_share(self) -> tuple[Array, Array, Array]:
         """Sort each root's choices above it, and offset the roots so that one search serves all."""
         shares = np.maximum(self._choices[1][1], 0)
-        shares[:, -1] = 0
+        shares[:, 2 * len(self._splits) - 1] = 0
         order, offsets = shares.argsort(axis=1), 4.0 * np.arange(len(shares))[:, None]
         return order, (np.take_along_axis(shares, order, 1) + offsets).ravel(), offsets
 
     @cached_property
     def _choices(self) -> tuple[Array, Array]:
-        """Return rewards and shares, by the side of a root, the root, and whom that side treats."""
-        rewards, shares = self._totals(self.rewards), self._totals(self.shares)
+        """Return rewards and shares, by the side of a root, the root, and whom that side treats.
+
+        That is the rows below each split, then those above it, and with several arms then both.
+        """
+        rewards, shares = (
+            reduce(np.maximum, map(self._totals, self.rewards.T)),
+            self._totals(self.shares),
+        )
         count, least = len(self._splits), max(self.least_leaf - _ROUNDING, _ROUNDING)
         large = np.minimum(shares[..., :count], shares[..., count:]) >= least
         cost = np.where(large, self.penalty + self._noise, np.inf)
         cost[..., -1] = np.where(shares[..., count - 1] >= least, 0, np.inf)
-        return rewards - np.tile(cost, 2), shares
+        if self.rewards.shape[1] > 1:
+            rewards, shares = (
+                np.dstack([each, sum(np.dsplit(each, 2))]) for each in (rewards, shares)
+            )
+        return rewards - np.tile(cost, rewards.shape[2] // count), shares
 
     def _totals(self, values: Array) -> Array:
         columns, codes = np.transpose(self._splits)

@@ -27,14 +27,22 @@ class Node:
     branches: tuple[Node, ...] = ()
 
     @classmethod
-    def of(cls, tree: Tree, columns: Sequence[Binned], shares: Array) -> Node:
-        """Put the result of a search in terms of the covariates."""
+    def of(
+        cls, tree: Tree, columns: Sequence[Binned], shares: Array, gains: Array, reference: int
+    ) -> Node:
+        """Put the result of a search in terms of the covariates, and of the arms.
+
+        `gains` are over the `reference`, with a column for each other arm.
+        """
         if isinstance(tree, bool):
-            return cls(float(shares.sum()), int(tree))
+            best = int(np.argmax(shares @ gains))
+            return cls(float(shares.sum()), best + (best >= reference) if tree else reference)
         column, code, *sides = tree
         below = columns[column].codes <= code
         pairs = zip(sides, (below, ~below), strict=True)
-        branches = tuple(cls.of(side, columns, shares * rows) for side, rows in pairs)
+        branches = tuple(
+            cls.of(side, columns, shares * rows, gains, reference) for side, rows in pairs
+        )
         return cls(float(shares.sum()), -1, columns[column].conditions[code], branches)
 
     def arms(self, covariates: Covariates) -> Array:
@@ -53,10 +61,9 @@ class Node:
             yield from branch.paths((*above, text))
         yield above, self
 
-    @property
-    def share_treated(self) -> float:
-        """The part of the study that it treats."""
-        return sum((node.share for _, node in self.paths() if node.arm == 1), 0.0)
+    def share_treated(self, reference: int) -> float:
+        """Return the part of the study that it gives any arm but the `reference`."""
+        return sum((node.share for _, node in self.paths() if node.arm not in (-1, reference)), 0.0)
 
     @property
     def covariate_names(self) -> set[str]:

@@ -15,19 +15,20 @@ from ..core.arrays import Array, own_arm
 from ..core.errors import InputError, listing, rows
 from ..crossfit.replicate import Replicate
 from ..crossfit.state import CrossFit
+from ..effects.options import labelled_arms
 from ..inference.estimates import Estimates
 from ..inference.intervals import interval_table
 from ..inference.least_squares import regress
-
-TERMS = ("value", "over_all", "over_none", "over_observed")
+from ..treatments.labelled import Labelled
+from ..treatments.two_arms import TwoArms
 
 
 @dataclass(frozen=True)
 class Utility:
-    """A weighted sum of outcomes, by their names, less a `cost` for each person treated."""
+    """A weighted sum of outcomes, by their names, less the cost of each person's arm."""
 
     weights: Mapping[str, float]
-    cost: float = 0.0
+    costs: tuple[float, ...]
 
     @classmethod
     def checked(cls, fit: CrossFit, weights: Any, cost: Any) -> Utility:
@@ -42,15 +43,33 @@ class Utility:
             fit.position(name)
         if not any(weights.values()):
             raise InputError("`utility` must give some outcome a weight other than zero.")
-        if not _is_number(cost):
-            raise InputError(f"`cost` must be one number, in the utility's units, not {cost!r}.")
-        return cls({name: float(weight) for name, weight in weights.items()}, float(cost))
+        return cls(
+            {name: float(each) for name, each in weights.items()}, _costs(labelled_arms(fit), cost)
+        )
 
-    def text(self) -> str:
+    def text(self, treatment: Labelled) -> str:
         """Write it as a formula."""
         terms = [f"{weight:+g} * {name}" for name, weight in self.weights.items()]
-        terms += [f"{-self.cost:+g} if treated"] if self.cost else []
+        for arm, name in enumerate(treatment.stratum_names):
+            whom = name if isinstance(treatment, TwoArms) else f"'{treatment.arm_names[arm]}'"
+            terms += [f"{-self.costs[arm]:+g} if {whom}"] if self.costs[arm] else []
         return " ".join([terms[0].removeprefix("+"), *(f"{t[0]} {t[1:]}" for t in terms[1:])])
+
+
+def _costs(treatment: Labelled, cost: Any) -> tuple[float, ...]:
+    cost, arms = (
+        cost.to_dict() if isinstance(cost, pd.Series) else cost,
+        range(len(treatment.labels)),
+    )
+    if _is_number(cost):
+        return tuple(float(cost) * (arm != treatment.reference) + 0.0 for arm in arms)
+    if not isinstance(cost, Mapping) or not all(map(_is_number, cost.values())):
+        raise InputError(
+            f"`cost` must be one number in the utility's units, or one for each of some arms by "
+            f"their labels, not {cost!r}."
+        )
+    given = {Labelled.position(treatment, arm, "cost"): each for arm, each in cost.items()}
+    return tuple(float(given.get(arm, 0)) for arm in arms)
 
 
 def _is_number(value: Any) -> bool:
@@ -62,7 +81,7 @@ def policy_value(
     labels: Any,
     *,
     utility: Mapping[str, float],
-    cost: float = 0.0,
+    cost: float | Mapping[Any, float] = 0.0,
     level: float = 0.95,
 ) -> pd.DataFrame:
     """Estimate the value of a rule that you bring, such as a guideline.
@@ -100,17 +119,21 @@ def policy_value(
         raise InputError("The index of `labels` is not that of the fit. Put them in its order.")
     arms = fit.treatment.arms_in(series, "Give each row one of the treatment's own labels.")
     estimates = values(fit, worth, arms, [arms] * len(fit.replicates))
-    return value_table(estimates, np.average(arms, weights=sample.weights), level)
+    treatment = labelled_arms(fit)
+    share = np.average(arms != treatment.reference, weights=sample.weights)
+    return value_table(estimates, treatment, share, level)
+
+
+def terms_of(treatment: Labelled) -> list[tuple[str, int | None]]:
+    """List the terms of a value, each with the arm that its rival rule gives to everybody."""
+    others = [("over_all", arm) for _, arm in treatment.pairs()]
+    return [("value", None), *others, ("over_none", treatment.reference), ("over_observed", None)]
 
 
 def values(
-    fit: CrossFit,
-    utility: Utility,
-    arms: Array,
-    held_out: Sequence[Array],
-    terms: Sequence[str] = TERMS,
+    fit: CrossFit, utility: Utility, arms: Array, held_out: Sequence[Array], only: str | None = None
 ) -> list[Estimates]:
-    """Estimate `terms` for a rule that gives these `arms`.
+    """Estimate the terms, or `only` one, for a rule that gives these `arms`.
 
     `held_out` has, for each replicate, each row's arm under a rule that was chosen without its
     fold. The scores judge those, and the variance grows by that of their difference from `arms`.
@@ -121,31 +144,40 @@ def values(
     def mean(scores: Array) -> Estimates:
         return regress(ones, scores, sample.weights, sample.clusters)
 
-    def estimate(replicate: Replicate, term: str) -> Estimates:
+    def estimate(replicate: Replicate, term: str, rival: int | None) -> Estimates:
         by_arm, observed = _scores(fit, replicate, utility)
         ruled = own_arm(by_arm, by_split[id(replicate)])
-        if term == ("over_none", "over_all")[arms[0]] and not np.ptp(arms):  # The same rule.
+        if np.all(arms == rival):  # The same rule.
             return mean(0 * observed)
-        against = dict(zip(TERMS, (0, by_arm[:, 1], by_arm[:, 0], observed), strict=True))
-        gain, gap = mean(ruled - against[term]), mean(ruled - own_arm(by_arm, arms))
+        against = observed * (term != "value") if rival is None else by_arm[:, rival]
+        gain, gap = mean(ruled - against), mean(ruled - own_arm(by_arm, arms))
         return Estimates(gain.value, gain.covariance + gap.covariance, gain.df)
 
-    return [fit.estimate(partial(estimate, term=term)) for term in terms]
+    return [
+        fit.estimate(partial(estimate, term=term, rival=rival))
+        for term, rival in terms_of(labelled_arms(fit))
+        if only in (None, term)
+    ]
 
 
 def _scores(fit: CrossFit, replicate: Replicate, utility: Utility) -> tuple[Array, Array]:
     """Return each row's score of the utility under each arm, and as it was treated."""
-    treated = fit.sample.treated
-    by_arm, observed = -utility.cost * np.arange(2), -utility.cost * treated
+    by_arm = -np.array(utility.costs)
+    observed = by_arm[fit.sample.assigned]
     for name, weight in utility.weights.items():
         scores = replicate.scores(fit.position(name))
-        by_arm = by_arm + weight * scores.arms
-        observed = observed + weight * (own_arm(scores.fitted, treated) + scores.residual)
+        by_arm, observed = by_arm + weight * scores.arms, observed + weight * scores.observed
     return by_arm, observed
 
 
-def value_table(estimates: Sequence[Estimates], share: float, level: float) -> pd.DataFrame:
-    """Tabulate the `TERMS` of a rule that treats this `share`."""
+def value_table(
+    estimates: Sequence[Estimates], treatment: Labelled, share: float, level: float
+) -> pd.DataFrame:
+    """Tabulate the terms of a rule that treats this `share`."""
     table = pd.concat([interval_table(each, level) for each in estimates], ignore_index=True)
     table.loc[0, "p_value"] = np.nan
-    return pd.DataFrame({"term": TERMS}).join(table).assign(share_treated=share)
+    terms, rivals = zip(*terms_of(treatment), strict=True)
+    labels = pd.DataFrame({"term": terms})
+    if not isinstance(treatment, TwoArms):
+        labels["arm"] = pd.Series(treatment.stratum_names).convert_dtypes().reindex(rivals).array
+    return labels.join(table).assign(share_treated=share)

@@ -26,7 +26,7 @@ from ..learners.network.stack import Stack, train_stacks
 from ..learners.presets import BATCH, PRESETS
 from ..learners.tasks import Prediction
 from ..outcomes import Count, Outcome, Survival
-from ..outcomes.roles import as_covariates, as_outcomes, double_role
+from ..outcomes.roles import as_covariates, as_outcomes, double_role, plain_treatment
 from ..study.sample import FEWEST_IN_ARM, Sample, read_sample
 from .single import PublishedFit
 
@@ -77,7 +77,9 @@ def fit_published(
     outcomes, covariates = as_outcomes(outcomes), as_covariates(covariates)
     control, seed = checked_control(control, [each.name for each in outcomes]), checked_seed(seed)
     data = as_table(data).copy()
-    whole = read_sample(data, outcomes, treatment, covariates, treated)
+    whole = read_sample(
+        data, outcomes, plain_treatment(treatment, "fit_published()"), covariates, treated
+    )
     splitting, learning = np.random.default_rng(seed).spawn(2)
     training = _training_rows(_TRAINING_SHARE[model] if train is None else train, whole, splitting)
     sample = whole.take(training)
@@ -123,7 +125,7 @@ def _training_rows(train: float | ArrayLike, sample: Sample, rng: np.random.Gene
                 f"{rows(count)}."
             )
         mask = given.to_numpy(dtype=bool)
-    fewest = int(np.bincount(sample.treated[mask], minlength=2).min())
+    fewest = int(np.bincount(sample.assigned[mask], minlength=2).min())
     if fewest < FEWEST_IN_ARM:
         raise InputError(
             f"`train` leaves {rows(fewest)} in one arm of '{sample.treatment.name}', and a fit "
@@ -164,7 +166,7 @@ def _trained(
         architecture=preset.architecture,
         inputs=inputs,
         tasks=[sample.task(_likelihood(outcome), observed, folds) for outcome, observed in pairs],
-        centre=0.0,
+        codes=sample.coding.values,
         excluded_folds=np.array([1]),
         loss_weights=np.array(control.loss_weights_of(outcome.name for outcome in outcomes)),
         runs=[Run(Schedule.constant(control.epochs or preset.epochs, len(sample), BATCH))],
@@ -178,8 +180,8 @@ def _calibrated(
     """Learn what the network does not predict, and the origin of its link."""
     if not outcome.likelihood.free_origin:
         return outcome.calibrate(observed, sample, prediction), 0.0
-    link = own_arm(prediction.link, sample.treated)
+    link = own_arm(prediction.link, sample.assigned)
     offset = float(link[observed.present & (observed.event == 1)].mean())
-    one_arm = replace(sample, treated=np.zeros_like(sample.treated))
+    one_arm = replace(sample, assigned=np.zeros_like(sample.assigned))
     pooled = outcome.calibrate(observed, one_arm, Prediction(np.tile(link - offset, (2, 1)).T))
     return pooled | {"hazards": pooled["hazards"][[0, 0]]}, offset

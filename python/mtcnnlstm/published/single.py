@@ -74,7 +74,9 @@ class PublishedFit(Trained, Saved, kind="published fit"):
     def plot(self, new: pd.DataFrame | None = None, *, scale: str = "response") -> Figure:
         """Draw histograms of the effects that `cate` predicts."""
         predicted = self.cate(new, scale=scale)
-        return captioned(effects.individual(predicted), predicted)
+        return captioned(
+            effects.individual(predicted, pd.DataFrame({"outcome": self.names})), predicted
+        )
 
     def ate(self, *args: object, **options: object) -> NoReturn:
         """Refuse: one network's predictions give no valid interval for an average effect."""

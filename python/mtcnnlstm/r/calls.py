@@ -24,6 +24,8 @@ from ..reports.predicted import summarize_effects
 from ..studies.comparison import compare_estimators
 from ..studies.perturbation import perturbation_analysis
 from ..studies.runner import run_study, summarize_study
+from ..treatments.arms import Arms
+from ..treatments.dose import Dose
 from . import fits, studies, transformers
 
 _FUNCTIONS: list[Callable[..., Any]] = [
@@ -31,7 +33,7 @@ _FUNCTIONS: list[Callable[..., Any]] = [
     *(add_history, compare_estimators, fit_mtcnnlstm, fit_published, datasets.load_compas),
     *(perturbation_analysis, run_study, shap_importance, summarize_effects, summarize_study),
     # Their arguments.
-    *(Binary, Continuous, Count, Survival, Control, Trajectory, Futures),
+    *(Binary, Continuous, Count, Survival, Arms, Dose, Control, Trajectory, Futures),
     # Reading input as Python does.
     *(date_of, double_role, label, reads_as_censoring, reads_as_event, spline_count),
     # Fits, and tables for plots.

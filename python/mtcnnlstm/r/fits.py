@@ -13,7 +13,6 @@ from ..api.fit import Fit
 from ..api.rule import Rule
 from ..crossfit.models import Model, Trained
 from ..published.single import PublishedFit
-from ..reports.arms import arms_of
 from ..storage.saving import FORMAT, from_bytes, load
 
 
@@ -56,7 +55,7 @@ def is_training_data(fit: Fit, data: pd.DataFrame) -> bool:
     sample = fit.sample
     return (
         len(data) == len(sample)
-        and np.array_equal(sample.treatment.read(data), sample.treated)
+        and sample.has_treatment_of(data)
         and np.allclose(
             sample.covariates.read(data).values, sample.covariates.values, 1e-9, equal_nan=True
         )
@@ -65,7 +64,7 @@ def is_training_data(fit: Fit, data: pd.DataFrame) -> bool:
 
 def arms(fit: Fit) -> dict[str, str]:
     """Name a fit's treatment and arms."""
-    return arms_of(fit.treatment)
+    return fit.treatment.names
 
 
 def summary_sections(fit: Fit) -> list[dict[str, Any]]:

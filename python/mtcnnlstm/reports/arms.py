@@ -9,20 +9,14 @@ from typing import Any, TypeVar
 
 import pandas as pd
 
-from ..study.treatment import Treatment
+from ..treatments.base import Treatment
 
 Kind = TypeVar("Kind", bound=type)
 
 
-def arms_of(treatment: Treatment) -> dict[str, str]:
-    """Name the treatment column and each arm."""
-    control, treated = treatment.arm_names
-    return {"treatment": treatment.name, "control": control, "treated": treated}
-
-
 def with_arms(table: pd.DataFrame, treatment: Treatment) -> pd.DataFrame:
-    """Record in a result which arms it compares."""
-    table.attrs["arms"] = arms_of(treatment)
+    """Record in a result which arms it compares, unless it has said so itself."""
+    table.attrs.setdefault("arms", treatment.names)
     return table
 
 

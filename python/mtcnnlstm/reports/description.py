@@ -2,13 +2,20 @@
 
 from __future__ import annotations
 
+from typing import cast
+
 import numpy as np
 
+from ..core.arrays import Array
 from ..core.errors import rows
 from ..crossfit.models import Model, Trained
 from ..crossfit.state import CrossFit
+from ..effects.compliers import weakness_note
 from ..effects.positivity import caveats
 from ..study.sample import Sample
+from ..treatments.dose import DoseGrid
+from ..treatments.labelled import Labelled
+from ..treatments.two_arms import TwoArms
 
 
 def describe(fit: Trained) -> list[str]:
@@ -19,14 +26,11 @@ def describe(fit: Trained) -> list[str]:
     >>> fit.describe()[0]
     'Multi-task CNN-LSTM (default model): 500 rows, 6 covariates'
     """
-    sample, treated = fit.sample, int(fit.sample.treated.sum())
-    count = len(sample.covariates.columns)
-    control, arm = sample.treatment.arm_names
+    sample, count = fit.sample, len(fit.sample.covariates.columns)
     lines = [
         f"Multi-task CNN-LSTM ({fit.model} model): {rows(len(sample))}, "
         f"{count or 'no'} covariate{'s' * (count != 1)}",
-        f"Treatment '{sample.treatment.name}': treated is '{arm}' ({rows(treated)}), "
-        f"control is '{control}' ({rows(len(sample) - treated)})",
+        *_treatment(sample),
     ]
     if gaps := int(np.isnan(sample.covariates.values).any(axis=1).sum()):
         lines.append(f"Missing covariates in {rows(gaps)} are handled in the model")
@@ -38,7 +42,8 @@ def describe(fit: Trained) -> list[str]:
         missing = int(np.sum(~observed.present))
         note = f"; missing in {rows(missing)}, taken as missing at random" if missing else ""
         lines.append(line + note)
-    return lines + (caveats(fit) if isinstance(fit, CrossFit) else [])
+    notes = [*caveats(fit), weakness_note(fit)] if isinstance(fit, CrossFit) else []
+    return [*lines, *filter(None, notes)]
 
 
 def described_outcomes(model: Model) -> list[str]:
@@ -47,10 +52,35 @@ def described_outcomes(model: Model) -> list[str]:
     return [f"Outcome '{each.name}': {each.describe(calibration)}" for each, calibration in pairs]
 
 
+def _treatment(sample: Sample) -> list[str]:
+    treatment = sample.treatment
+    if isinstance(treatment, DoseGrid):
+        return [f"{treatment.description}, with mean {treatment.mean:.4g}; effects are per unit"]
+    if sample.uptake is None:
+        return [_arms("Treatment", cast(Labelled, treatment), sample.assigned)]
+    taken = _arms("Treatment", cast(Labelled, treatment.compared), sample.uptake)
+    offered = _arms("Instrument", cast(Labelled, treatment), sample.assigned)
+    return [taken, f"{offered}; effects are on compliers"]
+
+
+def _arms(role: str, treatment: Labelled, assigned: Array) -> str:
+    arms = list(
+        map("'{}' ({})".format, treatment.arm_names, map(rows, np.bincount(assigned).tolist()))
+    )
+    if isinstance(treatment, TwoArms):
+        return f"{role} '{treatment.name}': treated is {arms[1]}, control is {arms[0]}"
+    reference = arms.pop(treatment.reference)
+    return f"{role} '{treatment.name}': {', '.join(arms)} against {reference}"
+
+
 def _roles(sample: Sample) -> list[str]:
     parts = {role: f"{role} '{name}'" for role, name in sample.roles.items()}
     if "cluster" in parts:
         parts["cluster"] += f" ({len(np.unique(sample.units[sample.weights > 0])):,} clusters)"
     if sample.propensity is not None:
-        parts.setdefault("propensity", f"propensity {sample.propensity[0]:.4g} in every row")
+        shown = ", ".join(map("{:.4g}".format, sample.propensity[0, -sample.coding.modified :]))
+        varies = np.ptp(sample.propensity, axis=0).any()
+        parts.setdefault(
+            "propensity", "known propensities" if varies else f"propensity {shown} in every row"
+        )
     return list(parts.values())

@@ -2,28 +2,40 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
-from ..checks.rootogram import rootogram
-from ..checks.weighting import balance, propensities
+import numpy as np
+import pandas as pd
+
 from ..core.errors import require_choice
 from ..crossfit.state import CrossFit
 from ..effects.average import ate
-from ..effects.curves import survival_curves
-from ..effects.individual import cate
-from ..heterogeneity.conditional import cate_interval
-from ..heterogeneity.projection import best_linear_projection
-from ..heterogeneity.ranking import toc
-from ..heterogeneity.sorted_groups import cate_groups
+from ..effects.individual import described, predicted_effects
+from ..effects.support import warn_of_unsupported
 from ..plots import checks, effects, policies
 from ..plots.arms import captioned
-from ..policy.curves import policy_budget, policy_tradeoff
-from ..sensitivity.confounding import confounding_sensitivity
-from ..sensitivity.misclassification import misclassification_sensitivity
-from .arms import with_arms
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
+
+# For each type, the fit's method that makes the table, and what draws it.
+_TYPES: dict[str, tuple[str, Callable[[pd.DataFrame], Figure]]] = {
+    "effects": ("ate", effects.averages),
+    "cate_interval": ("cate_interval", effects.conditional),
+    "survival": ("survival_curves", effects.survival),
+    "dose_response": ("dose_response", effects.dose_response),
+    "projection": ("best_linear_projection", effects.projection),
+    "toc": ("toc", effects.toc),
+    "cate_groups": ("cate_groups", effects.sorted_groups),
+    "policy_budget": ("policy_budget", policies.budget),
+    "policy_tradeoff": ("policy_tradeoff", policies.tradeoff),
+    "balance": ("balance", checks.balance),
+    "overlap": ("propensities", checks.overlap),
+    "rootogram": ("rootogram", checks.rootogram),
+    "confounding": ("confounding_sensitivity", checks.confounding),
+    "misclassification": ("misclassification_sensitivity", checks.misclassification),
+}
 
 
 def plot(fit: CrossFit, type: str = "effects", **options: Any) -> Figure:
@@ -33,9 +45,9 @@ def plot(fit: CrossFit, type: str = "effects", **options: Any) -> Figure:
     ----------
     type
         "effects" (from `ate`), "individual" (the held-out `cate`), "cate_interval", "survival"
-        (`survival_curves`), "projection" (`best_linear_projection`), "toc", "cate_groups",
-        "policy_budget", "policy_tradeoff", "balance", "overlap" (`propensities`), "rootogram",
-        "confounding" or "misclassification".
+        (`survival_curves`), "dose_response", "projection" (`best_linear_projection`), "toc",
+        "cate_groups", "policy_budget", "policy_tradeoff", "balance", "overlap" (`propensities`),
+        "rootogram", "confounding" or "misclassification".
     **options
         Passed to the method that makes the table, such as `by=` for "effects".
 
@@ -44,25 +56,22 @@ def plot(fit: CrossFit, type: str = "effects", **options: Any) -> Figure:
     >>> len(fit.plot(type="individual").axes)
     3
     """
-    kinds: dict[str, tuple[Any, Any]] = {
-        "effects": (ate, effects.averages),
-        "individual": (cate, effects.individual),
-        "cate_interval": (cate_interval, effects.conditional),
-        "survival": (survival_curves, effects.survival),
-        "projection": (best_linear_projection, effects.projection),
-        "toc": (toc, effects.toc),
-        "cate_groups": (cate_groups, effects.sorted_groups),
-        "policy_budget": (policy_budget, policies.budget),
-        "policy_tradeoff": (policy_tradeoff, policies.tradeoff),
-        "balance": (balance, checks.balance),
-        "overlap": (propensities, checks.overlap),
-        "rootogram": (rootogram, checks.rootogram),
-        "confounding": (confounding_sensitivity, checks.confounding),
-        "misclassification": (misclassification_sensitivity, checks.misclassification),
-    }
-    require_choice("type", type, kinds)
-    compute, draw = kinds[type]
-    table = with_arms(compute(fit, **options), fit.sample.treatment)
-    if type == "individual" and options.get("scale", "response") == "response":
-        return captioned(draw(table, ate(fit)), table)
+    require_choice("type", type, [*_TYPES, "individual"])
+    if type == "individual":
+        return _individual(fit, **options)
+    method, draw = _TYPES[type]
+    table = getattr(fit, method)(**options)
     return captioned(draw(table), table)
+
+
+def _individual(
+    fit: CrossFit, new: Any = None, scale: str = "response", arm: object = None, doses: Any = None
+) -> Figure:
+    contrasts, covariates = fit.treatment.compared.chosen(arm, doses), fit.rows_to_score(new)[0]
+    predicted = predicted_effects(fit, None if new is None else covariates, contrasts, scale)
+    warn_of_unsupported(fit, covariates)
+    cells = pd.DataFrame({"outcome": fit.names}).merge(contrasts.labels, "cross")
+    if scale == "response" and doses is None:
+        cells = cells.merge(ate(fit))
+    table = described(pd.DataFrame(np.hstack(list(predicted))), fit, contrasts)
+    return captioned(effects.individual(table, cells), table)

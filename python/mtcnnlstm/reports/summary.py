@@ -5,6 +5,7 @@ from __future__ import annotations
 import textwrap
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import Any, cast
 
 import numpy as np
 import pandas as pd
@@ -12,13 +13,32 @@ import pandas as pd
 from ..checks.verdicts import checks
 from ..crossfit.state import CrossFit
 from ..effects.average import arm_means, ate
+from ..effects.compliers import compliers, intention_to_treat
 from ..effects.joint import joint_test
 from ..effects.positivity import follow_up_notes
 from ..inference.estimates import count_units
+from ..treatments.base import DOSE, INSTRUMENT, SEVERAL_ARMS, TWO_ARMS
+from ..treatments.labelled import Labelled
+from ..treatments.two_arms import TwoArms
 from .description import describe
 
 _WIDTH = 80
 _TIE = "\N{NO-BREAK SPACE}"
+_EFFECTS = {
+    TWO_ARMS: "Effects are treated minus control, averaged over all rows.",
+    SEVERAL_ARMS: "Effects are each arm minus the reference, averaged over all rows.",
+    DOSE: "Effects are least-squares slopes of the dose-response curves, over the study's doses.",
+    INSTRUMENT: (
+        "Effects are treated minus control among compliers, whose treatment follows the "
+        "instrument, with Anderson-Rubin intervals."
+    ),
+}
+_INSTRUMENT = (
+    "The effects are causal only if the instrument is as good as random given the covariates "
+    "(independence), changes the outcomes through the treatment alone (exclusion), and moves "
+    "nobody against the others (monotonicity). The treatment itself may be confounded. Censoring "
+    "and missing outcomes may depend on uptake."
+)
 
 
 def as_text(body: str | pd.DataFrame) -> str:
@@ -69,7 +89,7 @@ def _wrapped(lines: list[str], indent: str = "") -> str:
 def _method(fit: CrossFit) -> Iterator[str]:
     sample, control = fit.sample, fit.control
     yield (
-        "Effects are treated minus control, averaged over all rows. They are doubly robust: a "
+        f"{_EFFECTS[fit.treatment.design]} They are doubly robust: a "
         f"regression or, if it predicts better in {control.folds} folds, the network, corrected "
         "by weights that balance the covariates."
     )
@@ -81,25 +101,51 @@ def _method(fit: CrossFit) -> Iterator[str]:
         yield f"Errors allow for {count_units(sample.weights > 0, sample.clusters):,} clusters."
     if not all(observed.present.all() for observed in sample.observed):
         yield "Missing outcomes are corrected for by weighting the known ones."
-    if sample.propensity is None:
+    if fit.complier_effects:
+        yield _INSTRUMENT
+    elif sample.propensity is None:
         yield "The effects are causal only if the covariates hold every confounder."
     yield from dict.fromkeys(filter(None, (outcome.assumption for outcome in fit.outcomes)))
 
 
 def _results(fit: CrossFit, effects: pd.DataFrame, level: float) -> Iterator[str]:
-    means = arm_means(fit)["estimate"].to_numpy().reshape(-1, 2)
-    names = fit.sample.treatment.arm_names
-    for k, row in enumerate(effects.itertuples()):
-        values = *means[k], row.estimate, row.conf_low, row.conf_high
-        control, treated, effect, low, high = rounded(row.std_error, *values)
+    treatment, per_outcome = fit.treatment.compared, len(effects) // len(fit.names)
+    if fit.complier_effects:
+        share, offers = compliers(fit, level=level).iloc[0], intention_to_treat(fit, level=level)
+        limits = f"{level * 100:g}% interval {share.conf_low:.1%} to {share.conf_high:.1%}"
+        strength = f"F{_TIE}={_TIE}{share.f_statistic:,.1f}"
+        yield f"Compliers were {share.estimate:.1%} of the study ({limits}; {strength})."
+    means = None if fit.sample.coding.ordered else arm_means(fit)["estimate"].to_numpy()
+    for number, row in enumerate(effects.itertuples()):
+        k, contrast = divmod(number, per_outcome)
         quantity = fit.outcomes[k].quantity(fit.sample.observed[k])
-        interval = f"{level * 100:g}% interval {low} to {high}"
+        if means is None:
+            yield f"{quantity} changed per unit of '{treatment.name}' by {_effect(row, level)}."
+            continue
+        arms = cast(Labelled, treatment)
+        pair = list(arms.pairs()[contrast])
+        values = rounded(row.std_error, *means.reshape(len(fit.names), -1)[k, pair])
+        names = [f"'{arms.arm_names[arm]}'" for arm in pair]
+        if isinstance(arms, TwoArms):
+            names = [f"control ({names[0]})", f"treatment ({names[1]})"]
         yield (
-            f"{quantity} was {treated} under treatment ('{names[1]}') and {control} under "
-            f"control ('{names[0]}'): a difference of {effect} ({interval}; {_p(row.p_value)})."
+            f"{quantity} was{', among compliers,' * bool(fit.complier_effects)} {values[1]} under "
+            f"{names[1]} and {values[0]} under {names[0]}: a difference of {_effect(row, level)}."
         )
-    if len(effects) > 1:
+        if fit.complier_effects:
+            offer = _effect(offers.iloc[k], level)
+            yield f"The offer itself changed it, in the whole study, by {offer}."
+        if contrast and contrast == per_outcome - 1:
+            p_value = joint_test(fit, outcomes=row.outcome)["p_value"].iloc[0]
+            yield f"Test of no difference between the arms in '{row.outcome}': {_p(p_value)}."
+    if len(fit.names) > 1:
         yield f"Test of no effect on any outcome: {_p(joint_test(fit)['p_value'].iloc[0])}."
+
+
+def _effect(row: Any, level: float) -> str:
+    effect, low, high = rounded(row.std_error, row.estimate, row.conf_low, row.conf_high)
+    limits = "unbounded" if np.isinf(row.conf_high) else f"{low} to {high}"
+    return f"{effect} ({level * 100:g}% interval {limits}; {_p(row.p_value)})"
 
 
 def rounded(error: float, *values: float) -> list[str]:

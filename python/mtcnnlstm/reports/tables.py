@@ -10,8 +10,10 @@ import pandas as pd
 from ..core.errors import OverlapWarning
 from ..crossfit.models import Trained
 from ..crossfit.state import CrossFit
+from ..data.columns import label
 from ..data.tables import Table, as_pandas
-from ..effects.individual import cate, predict
+from ..effects.individual import finite, predict, predicted_effects
+from ..effects.support import warn_of_unsupported
 
 
 def glance(fit: CrossFit) -> pd.DataFrame:
@@ -26,18 +28,25 @@ def glance(fit: CrossFit) -> pd.DataFrame:
     >>> int(fit.glance()["nobs"].iloc[0])
     500
     """
-    treated, propensity = int(fit.sample.treated.sum()), fit.splits[0].propensity
+    sample, chances = fit.sample, fit.splits[0].propensity
+    sizes, propensity = (
+        {"n_arms": len(fit.treatment.stratum_names)} if chances is not None else {},
+        {},
+    )
+    if sample.coding.arms == 2 and chances is not None:
+        treated = int(np.sum(sample.assigned if sample.uptake is None else sample.uptake))
+        sizes, chances = {"n_treated": treated, "n_control": len(sample) - treated}, chances[:, 1]
+    if chances is not None:
+        propensity = {"propensity_min": chances.min(), "propensity_max": chances.max()}
     row = {
         "model": fit.model,
-        "nobs": len(fit.sample),
-        "n_treated": treated,
-        "n_control": len(fit.sample) - treated,
+        "nobs": len(sample),
+        **sizes,
         "n_outcomes": len(fit.outcomes),
         "n_covariates": len(fit.sample.covariates.columns),
         "folds": fit.control.folds,
         "repeats": len(fit.splits),
-        "propensity_min": propensity.min(),
-        "propensity_max": propensity.max(),
+        **propensity,
         "tree_weight": np.mean(
             [list(map(e.tree_weight, range(len(e.blends)))) for e in fit.ensembles]
         ),
@@ -51,7 +60,8 @@ def augment(fit: Trained, new: Table | None = None) -> pd.DataFrame:
     """Add to each row its `.fitted_<outcome>` and `.cate_<outcome>`.
 
     Without `new` the rows are the fit's own, with held-out predictions. New rows get fitted values
-    only if they have the treatment and any exposure.
+    only if they have the treatment and any exposure. With three or more arms, each has its own
+    `.cate_<outcome>_<arm>`, against the reference. With a dose, the effect is the row's slope.
 
     Examples
     --------
@@ -62,16 +72,18 @@ def augment(fit: Trained, new: Table | None = None) -> pd.DataFrame:
     table = fit.data if new is None else new
     if table is None:
         table = fit.sample.covariates.frame().set_axis(fit.index)
-    added = {"cate": cate(fit, new)}
-    exposures = [name for item in fit.outcomes for name in item.exposures]
+    contrasts, (covariates, _) = fit.treatment.contrasts(), fit.rows_to_score(new)
+    effects = predicted_effects(fit, None if new is None else covariates, contrasts)
+    warn_of_unsupported(fit, covariates)
+    exposures, added = [name for item in fit.outcomes for name in item.exposures], {}
     if new is None or {fit.sample.treatment.name, *exposures} <= set(new.columns):
         with warnings.catch_warnings():  # The effects have warned of the same rows.
             warnings.simplefilter("ignore", OverlapWarning)
-            added = {"fitted": predict(fit, new), **added}
-    return table.assign(
-        **{
-            f".{prefix}_{name}": values[name].to_numpy()
-            for prefix, values in added.items()
-            for name in values
+            added = {f".fitted_{name}": each.to_numpy() for name, each in predict(fit, new).items()}
+    arms = [""] if len(contrasts) == 1 else [f"_{label(arm)}" for arm in contrasts.labels["arm"]]
+    for name, by_arm in zip(fit.names, effects, strict=True):
+        added |= {
+            f".cate_{name}{arm}": finite(name, each)
+            for arm, each in zip(arms, by_arm.T, strict=True)
         }
-    )
+    return table.assign(**added)

@@ -8,13 +8,14 @@ import numpy as np
 
 from ..core.arrays import Array, own_arm, some_rows
 from ..features.basis import Basis
+from ..features.coding import decomposition
 from ..inference.estimates import effective_weights
 from ..learners.regression import Candidates
 from ..learners.tasks import Task
 from ..numerics.ridge import Block, Terms
 from .balancing import Balancing, Start
 from .residuals import Residuals
-from .terms import Selection, covariate_blocks, group_blocks, selection_blocks
+from .terms import Selection, covariate_blocks, group_blocks, mean_blocks, selection_blocks
 
 _PRIOR_ROWS, _MOST_ROWS = 20, 20_000
 # Half of a pattern is trusted when its mean square is this many times its jackknife variance.
@@ -38,7 +39,6 @@ class Adjustment:
     basis: Basis
     selection: Selection
     selection_share: float
-    arms: Array
 
     def learn(
         self, residuals: Residuals, groups: Array | None = None, like: Balancing | None = None
@@ -47,11 +47,11 @@ class Adjustment:
 
         With `like`, it takes that one's penalties and doubt, and learns neither.
         """
-        task, candidates, arms = self.task, self.candidates, self.arms
-        residual = residuals.excess(task.treated)
+        task, candidates, codes = self.task, self.candidates, self.selection.modified
+        residual = residuals.excess(task.assigned)
         weights = effective_weights(residual, task.weights, task.clusters)
         residual, scale = np.nan_to_num(residual), task.labels.scale
-        derivative = np.average(own_arm(residuals.derivative[..., 0], task.treated), 0, weights)
+        derivative = np.average(own_arm(residuals.derivative[..., 0], task.assigned), 0, weights)
         noise = np.average(residual**2, weights=weights)
         information = min((derivative * scale) ** 2 / (noise + 1e-300), 1e6)
         if groups is not None:
@@ -59,43 +59,50 @@ class Adjustment:
             groups = np.where(groups < 0, groups.max() + 1, groups)
             if task.likelihood.dispersed:
                 weights = _by_precision(weights, residual, groups)
-        effect = np.diff(candidates.link) - np.diff(candidates.link).mean()
+        link = candidates.link
+        departure = self._effects(link - link.mean(axis=0)) @ codes.T
         known, nonlinear = int(task.observed.present.sum()), candidates.share * self.selection_share
         blocks = [
-            *selection_blocks(self.selection, arms, groups, candidates.share),
-            *covariate_blocks(self.basis, arms, known, information, nonlinear),
+            *mean_blocks(self.selection, groups, information * (not task.likelihood.identity_link)),
+            *selection_blocks(self.selection, groups, candidates.share),
+            *covariate_blocks(self.basis, codes, known, information, nonlinear),
             *group_blocks(self.basis, groups),
-            Block(effect * information**0.5 / scale, 20, by_arm=arms[:, None]),
+            Block(departure[..., None] * (information**0.5 / scale), 20),
         ]
-        suspect, doubt = self._suspect_effect() if candidates.share else (0 * residual, 0.0)
+        suspect, doubt = self._suspect_effect() if candidates.share else (0.0, 0.0)
         doubt, penalties = (doubt, None) if like is None else (like.start.doubt, like.penalties)
         regression = candidates.regression - candidates.regression.mean(axis=0)
-        replaced = regression + candidates.share * (doubt * np.outer(suspect, arms) - regression)
+        replaced = regression + candidates.share * (doubt * suspect - regression)
+        if task.coding.ordered:  # The mean curve is penalised, so it is estimated afresh too.
+            replaced += link.mean(axis=0) - link.mean()
         start = Start(replaced, candidates.optimism(task.folds), doubt)
-        return Balancing.learn(
-            Terms(blocks), start, residuals, task.treated, weights, task.clusters, penalties
-        )
+        return Balancing.learn(Terms(blocks), start, residuals, task, weights, penalties)
+
+    def _effects(self, link: Array) -> Array:
+        return link @ decomposition(self.selection.codes)[:, 1 : 1 + self.task.coding.modified]
 
     def _suspect_effect(self) -> tuple[Array, float]:
-        """Return the network's effect as it follows selection, and how far its folds disagree.
+        """Return the network's link as its effects follow selection, and how far folds disagree.
 
         Where only one arm is seen, a network can pass a bend in the outcome off as an effect.
         """
-        terms, folds = self.selection.terms, self.task.folds
-        rows, networks, slopes = some_rows(len(terms), _MOST_ROWS), self.candidates.networks, []
+        sieves, folds, codes = self.selection.sieves, self.task.folds, self.selection.modified
+        rows, networks, slopes = some_rows(len(folds), _MOST_ROWS), self.candidates.networks, []
         for fold in np.unique(folds):
             # A single member holds each row's prediction by its own fold's network.
             member, own = (fold, rows) if len(networks) > 1 else (0, rows[folds[rows] == fold])
-            effect, centred = (
-                np.diff(networks[member, own])[:, 0],
-                terms[own] - terms[own].mean(0, float),
-            )
-            slopes.append(np.linalg.lstsq(centred, effect - effect.mean(), rcond=1e-6)[0])
-        fitted = (terms[rows] - terms[rows].mean(0, float)) @ np.transpose(slopes)
+            pairs = zip(sieves, _centred(self._effects(networks[member, own])).T, strict=True)
+            slopes.append([np.linalg.lstsq(_centred(s[own]), e, rcond=1e-6)[0] for s, e in pairs])
+        by_code = list(zip(sieves, np.transpose(slopes, (1, 2, 0)), strict=True))
+        fitted = np.stack([_centred(terms[rows]) @ each for terms, each in by_code], 2) @ codes.T
         signal, noise = np.mean(fitted.mean(axis=1) ** 2), (len(slopes) - 1) * fitted.var(1).mean()
         agreement = signal / (_AGREED * noise + 1e-3 * signal + 1e-300)
-        suspect = np.einsum("ij,j->i", terms, np.mean(slopes, axis=0))
-        return suspect - suspect.mean(), 1 / (1 + agreement**4)
+        suspect = [np.einsum("ij,j->i", terms, each.mean(axis=1)) for terms, each in by_code]
+        return _centred(np.transpose(suspect)) @ codes.T, 1 / (1 + agreement**4)
+
+
+def _centred(values: Array) -> Array:
+    return values - values.mean(0, float)
 
 
 def _by_precision(weights: Array, residual: Array, groups: Array) -> Array:

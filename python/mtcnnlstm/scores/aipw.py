@@ -17,20 +17,23 @@ MARGINS = (0.01, 0.04)
 
 @dataclass(frozen=True)
 class RowScores:
-    """The parts of one outcome's doubly robust score.
+    """The parts of one outcome's doubly robust score, for one arm against a reference.
 
     Attributes
     ----------
     fitted : (rows, 2)
-        Held-out expected outcome under control and under treatment.
+        Held-out expected outcome under the reference and under the arm.
     residual : (rows,)
         The outcome less its fitted value in the row's own arm, corrected for censoring and
         divided by `response`. It is 0 where the outcome is missing.
     propensity, treated : (rows,)
+        The chance of the arm among the two, and whether the row is in it.
     response : (rows,), or 1
         The probability that the outcome is known.
     corrected
         What the regression of residuals added to the difference between the arms of `fitted`.
+    in_pair, pair_chance : (rows,), or 1
+        Whether the row is in one of the two arms, and the chance of that.
     """
 
     fitted: Array
@@ -39,25 +42,8 @@ class RowScores:
     treated: Array
     response: Array | float = 1.0
     corrected: Array | float = 0.0
-
-    @classmethod
-    def of(
-        cls,
-        fitted: Array,
-        residual: Array,
-        propensity: Array,
-        treated: Array,
-        response: Array | float = 1.0,
-        correction: Array | None = None,
-    ) -> RowScores:
-        """Complete a score from residuals that are NaN where the outcome is missing.
-
-        `correction` moves from the residuals to the fitted values.
-        """
-        correction = np.zeros(fitted.shape) if correction is None else correction
-        residual = np.nan_to_num(residual - own_arm(correction, treated)) / response
-        corrected = np.diff(correction)[:, 0]
-        return cls(fitted + correction, residual, propensity, treated, response, corrected)
+    in_pair: Array | float = 1.0
+    pair_chance: Array | float = 1.0
 
     @property
     def predicted(self) -> Array:
@@ -66,25 +52,83 @@ class RowScores:
 
     @property
     def arms(self) -> Array:
-        """RowScores of the two arm means, of shape (rows, 2)."""
+        """Scores of the two arm means, of shape (rows, 2)."""
         weights = [(1 - self.treated) / (1 - self.propensity), self.treated / self.propensity]
-        return self.fitted + np.column_stack(weights) * self.residual[:, None]
+        residual = self.residual * self.in_pair / self.pair_chance
+        return self.fitted + np.column_stack(weights) * residual[:, None]
 
     @property
     def effect(self) -> Array:
-        """RowScores of the effect."""
+        """Scores of the effect."""
         return np.diff(self.arms)[:, 0]
 
 
+@dataclass(frozen=True)
+class ArmScores:
+    """The same parts for all arms: `fitted`, `correction` and `propensities` have a column each."""
+
+    fitted: Array
+    correction: Array
+    residual: Array
+    propensities: Array
+    assigned: Array
+    response: Array | float
+
+    @classmethod
+    def of(
+        cls,
+        fitted: Array,
+        residual: Array,
+        propensities: Array,
+        assigned: Array,
+        response: Array | float = 1.0,
+        correction: Array | None = None,
+    ) -> ArmScores:
+        """Complete a score from residuals that are NaN where the outcome is missing.
+
+        `correction` moves from the residuals to the fitted values.
+        """
+        correction = np.zeros(fitted.shape) if correction is None else correction
+        residual = np.nan_to_num(residual - own_arm(correction, assigned)) / response
+        return cls(fitted + correction, correction, residual, propensities, assigned, response)
+
+    @property
+    def arms(self) -> Array:
+        """Scores of the arm means, of shape (rows, arms)."""
+        own = self.assigned[:, None] == np.arange(self.fitted.shape[1])
+        return self.fitted + own * self.residual[:, None] / self.propensities
+
+    @property
+    def observed(self) -> Array:
+        """Scores of the mean outcome under the treatment that people had."""
+        return own_arm(self.fitted, self.assigned) + self.residual
+
+    def pair(self, reference: int, arm: int) -> RowScores:
+        """Keep what one effect needs."""
+        both = [reference, arm]
+        chance = self.propensities[:, both].sum(axis=1)
+        return RowScores(
+            self.fitted[:, both],
+            self.residual,
+            self.propensities[:, arm] / chance,
+            1 * (self.assigned == arm),
+            self.response,
+            self.correction[:, arm] - self.correction[:, reference],
+            np.isin(self.assigned, both),
+            chance,
+        )
+
+
 def clipped(probability: Array, *, above: bool = True) -> Array:
-    """Keep a modelled probability away from 0 and, if `above`, from 1.
+    """Keep a modelled probability away from 0 and, if `above`, from 1, column by column.
 
     The margin is 5 / (sqrt(n) log n), held within `MARGINS`,
     or less where the event is rare overall.
     """
-    rows, share = len(probability), probability.mean()
+    rows, share = len(probability), probability.mean(axis=0)
     margin = np.clip(5 / (np.sqrt(rows) * np.log(rows)), *MARGINS)
-    return np.clip(probability, min(margin, share / 5), 1 - min(margin, (1 - share) / 5) * above)
+    least, most = np.minimum(margin, share / 5), 1 - np.minimum(margin, (1 - share) / 5) * above
+    return np.clip(probability, least, most)
 
 
 def pseudo_outcome(scores: RowScores, target: str) -> tuple[Array, Array]:
@@ -95,4 +139,5 @@ def pseudo_outcome(scores: RowScores, target: str) -> tuple[Array, Array]:
     if target == "all":
         return scores.effect, np.ones(len(scores.effect))
     centred = scores.treated - scores.propensity
-    return np.diff(scores.fitted)[:, 0] + scores.residual / centred, centred**2
+    values = np.diff(scores.fitted)[:, 0] + scores.residual / centred
+    return values, scores.in_pair * centred**2

@@ -12,8 +12,10 @@ from functools import cached_property
 
 import numpy as np
 
-from ..core.arrays import Array, chunks, own_arm
+from ..core.arrays import Array, chunks, of_arm, own_arm
+from ..features.coding import Coding
 from ..inference.estimates import totals
+from ..learners.tasks import Task
 from ..numerics.ridge import Terms
 from .residuals import Residuals
 
@@ -23,7 +25,7 @@ _MOST_LEVERAGE = 0.999
 
 @dataclass(frozen=True)
 class Start:
-    """What the adjustment needs to know about the outcome model's link, of shape (rows, 2).
+    """What the adjustment needs to know about the outcome model's link, of shape (rows, arms).
 
     Attributes
     ----------
@@ -49,7 +51,7 @@ class Balancing:
     ----------
     weights : (rows,)
         Zero where the outcome is missing.
-    derivative : (rows, 2)
+    derivative : (rows, arms)
         Multiplies the terms, so that they act on the scale of the link. Its mean is 1.
     penalties
         Of each block.
@@ -59,7 +61,8 @@ class Balancing:
 
     terms: Terms
     start: Start
-    treated: Array
+    coding: Coding
+    assigned: Array
     weights: Array
     clusters: Array | None
     derivative: Array
@@ -72,49 +75,49 @@ class Balancing:
         terms: Terms,
         start: Start,
         residuals: Residuals,
-        treated: Array,
+        task: Task,
         weights: Array,
-        clusters: Array | None = None,
         penalties: Array | None = None,
     ) -> Balancing:
         """Learn it, and unless given its `penalties`, from the residuals of the main estimand."""
-        residual = residuals.excess(treated)
+        assigned, residual = task.assigned, residuals.excess(task.assigned)
         weights, residual = weights * ~np.isnan(residual), np.nan_to_num(residual)
-        signed = own_arm(residuals.derivative[..., 0], treated)
+        signed = own_arm(residuals.derivative[..., 0], assigned)
         derivative = residuals.derivative[..., 0] / np.average(signed, weights=weights)
-        working = residual + signed * own_arm(start.replaced, treated)
-        root = np.sqrt(weights * own_arm(derivative, treated))
+        working = residual + signed * own_arm(start.replaced, assigned)
+        root = np.sqrt(weights * own_arm(derivative, assigned))
         size = len(terms.membership)
         gram, moment = np.zeros((size, size)), np.zeros(size)
-        for rows, matrix in terms.matrices(treated):
+        for rows, matrix in terms.matrices(assigned):
             moment += (weights[rows] * working[rows]) @ matrix
             matrix *= root[rows, None]
             gram += matrix.T @ matrix
         if penalties is None:
-            held_out = residual + signed * own_arm(start.optimism, treated)
+            held_out = residual + signed * own_arm(start.optimism, assigned)
             dispersion = np.average(held_out**2, weights=weights) + 1e-300
             penalties = terms.learn_penalties(gram, moment, dispersion, terms.penalties, _ROUNDS)
         inverse = terms.inverse(gram, penalties)
-        return cls(terms, start, treated, weights, clusters, derivative, penalties, inverse)
+        rows_of = task.coding, assigned, weights, task.clusters
+        return cls(terms, start, *rows_of, derivative, penalties, inverse)
 
     def adjusted(self, residuals: Residuals) -> Array:
-        """Return the adjusted fitted values, of shape (rows, 2, quantities)."""
+        """Return the adjusted fitted values, of shape (rows, arms, quantities)."""
         replaced = self._on_scale(self.start.replaced, residuals)
-        change = self._regressed(residuals.residual + own_arm(replaced, self.treated))
+        change = self._regressed(residuals.residual + own_arm(replaced, self.assigned))
         return residuals.fitted - replaced + change
 
     def errors(self, residuals: Residuals, adjusted: Array) -> Array:
         """Return what stands in for each row's noise, of shape (rows, quantities).
 
         That is its residual after adjustment, enlarged for its leverage as in HC2. With clusters,
-        it is the cluster's mean and its contrast between arms that are enlarged, as in CR2.
+        it is the cluster's mean and its contrasts between arms that are enlarged, as in CR2.
         """
-        left = residuals.residual + own_arm(residuals.fitted - adjusted, self.treated)
+        left = residuals.residual + own_arm(residuals.fitted - adjusted, self.assigned)
         if self.start.optimism.any():
-            optimism = own_arm(self._on_scale(self.start.optimism, residuals), self.treated)
-            left += optimism - own_arm(self._regressed(optimism), self.treated)
+            optimism = own_arm(self._on_scale(self.start.optimism, residuals), self.assigned)
+            left += optimism - own_arm(self._regressed(optimism), self.assigned)
         left = np.where(self.weights[:, None] > 0, left, 0)
-        own = own_arm(self.derivative, self.treated)
+        own = own_arm(self.derivative, self.assigned)
         for direction, size, leverage in self._leverages:
             along = totals((self.weights * direction)[:, None] * left, self.clusters)
             extra = along * (((1 - leverage) ** -0.5 - 1) / size)[:, None]
@@ -125,15 +128,12 @@ class Balancing:
         """Return the weights of the residuals in some targets' arm means, and what they leave.
 
         `target` is of shape (rows, targets), and its columns sum to 1. The weights are of shape
-        (rows, targets * 2). The second result, times the noise variance, is the prior covariance
+        (rows, targets * arms). The second result, times the noise variance, is the prior covariance
         of the error that comes from the terms that stay unbalanced.
         """
-        means = np.zeros((len(self.inverse), target.shape[1], 2))
-        for arm in (0, 1):
-            for rows, matrix in self.terms.matrices(np.full(len(target), arm)):
-                means[..., arm] += matrix.T @ (target[rows] * self.derivative[rows, arm, None])
+        means = self.terms.arm_totals(target, self.derivative)
         solved = self.inverse @ means.reshape(len(means), -1)
-        weights = self.weights[:, None] * self.terms.predict(solved, self.treated)
+        weights = self.weights[:, None] * self.terms.predict(solved, self.assigned)
         return weights, (solved.T * self.penalties[self.terms.membership]) @ solved
 
     @property
@@ -143,32 +143,36 @@ class Balancing:
         return max(1 - df / np.count_nonzero(self.weights), 0.1)
 
     def _on_scale(self, link: Array, residuals: Residuals) -> Array:
-        own = own_arm(residuals.derivative, self.treated)
+        own = own_arm(residuals.derivative, self.assigned)
         return (self.derivative * link)[..., None] * np.average(own, 0, self.weights)
 
     def _regressed(self, values: Array) -> Array:
         weighted = self.weights[:, None] * np.nan_to_num(values)
-        moment = sum(each.T @ weighted[rows] for rows, each in self.terms.matrices(self.treated))
-        return self.derivative[..., None] * self.terms.predict_arms(self.inverse @ moment)
+        moment = sum(each.T @ weighted[rows] for rows, each in self.terms.matrices(self.assigned))
+        predicted = self.terms.predict_arms(self.inverse @ moment, self.coding.arms)
+        return self.derivative[..., None] * predicted
 
     @property
     def _units(self) -> Array:
-        return np.arange(len(self.treated)) if self.clusters is None else self.clusters
+        return np.arange(len(self.assigned)) if self.clusters is None else self.clusters
 
     @cached_property
     def _leverages(self) -> list[tuple[Array, Array, Array]]:
         """List directions within the units, with each unit's size and leverage along them."""
-        units, weights = self._units, self.weights * own_arm(self.derivative, self.treated)
+        units, weights = self._units, self.weights * own_arm(self.derivative, self.assigned)
         directions = [np.ones(len(units))]
         if self.clusters is not None:
-            share = np.bincount(units, weights * self.treated) / _positive(units, weights)
-            directions.append(self.treated - share[units])
+            for code in of_arm(self.coding.values[:, : self.coding.modified], self.assigned).T:
+                for earlier in directions:
+                    along = np.bincount(units, weights * code * earlier)
+                    code = code - earlier * (along / _positive(units, weights * earlier**2))[units]
+                directions.append(code)
         order, count = np.argsort(units, kind="stable"), units.max() + 1
         ends = np.append(0, np.bincount(units).cumsum())
         squares = np.empty((len(directions), count))
         for some in chunks(count, max(self.terms.chunk * count // len(units), 1)):
             rows = order[ends[some.start] : ends[some.stop]]
-            matrix = self.terms.matrix(rows, self.treated[rows])
+            matrix = self.terms.matrix(rows, self.assigned[rows])
             within = None if self.clusters is None else units[rows] - some.start
             for square, direction in zip(squares, directions, strict=True):
                 sums = totals((weights[rows] * direction[rows])[:, None] * matrix, within)

@@ -16,7 +16,7 @@ from typing import Any
 
 import numpy as np
 
-from ..core.arrays import Array, chunks, own_arm
+from ..core.arrays import Array, chunks, of_arm, own_arm
 from ..data.observed import Events
 from ..inference.estimates import PROBABILITY, Support
 from ..numerics.hazards import CHUNK, Grid, baseline_hazards, snapped
@@ -43,16 +43,18 @@ def censored_residuals(
     else:
         start, support = 0.0, PROBABILITY
         combine = (grid.edges[:, None] == np.asarray(times)).astype(float)
-    fitted, derivative = np.empty((2, len(last), 2, combine.shape[1]))
+    fitted, derivative = np.empty((2, len(last), sample.coding.arms, combine.shape[1]))
     residual, floored = np.empty((len(last), combine.shape[1])), 0
-    treated, link = sample.treated, nuisance.prediction.link
+    assigned, link = sample.assigned, nuisance.prediction.link
     # No row outweighs its arm's usual weight by more than a factor that grows with the rows.
     cap = max(_LEAST_WEIGHT_CAP, len(last) ** 0.2)
     for rows, hazards, uncensored, usual in _parts(grid, last, ended, observed, sample, nuisance):
         uncensored, relative_hazard = np.maximum(uncensored, usual / cap), np.exp(link[rows])
         at_last = uncensored[last[rows], np.arange(len(rows))]
         floored += int(np.sum((at_last < UNCENSORED_FLOOR) & observed.present[rows]))
-        chance = -np.expm1(-own_arm(relative_hazard, treated[rows]) * hazards[treated[rows]].T)
+        chance = -np.expm1(
+            -own_arm(relative_hazard, assigned[rows]) * of_arm(hazards, assigned[rows]).T
+        )
         inverse = 1 / np.maximum(uncensored, UNCENSORED_FLOOR)
         residual[rows] = _residual_paths(chance, inverse, last[rows], ended[rows]).T @ combine
         for arm, cumulative in enumerate(hazards.cumsum(axis=1)):
@@ -92,23 +94,24 @@ def _parts(
 
     The first is given the covariates, and the second is Kaplan-Meier's in the row's arm.
     """
-    treated, bins, flat = sample.treated, len(grid.edges), np.zeros(len(last))
-    link = own_arm(nuisance.prediction.link, treated)
+    by_arm, flat = sample.coding.strata, np.zeros(len(last))
+    strata, shape = by_arm[sample.assigned.astype(int)], (by_arm.max() + 1, len(grid.edges))
+    link = own_arm(nuisance.prediction.link, sample.assigned)
     censoring = flat if nuisance.censoring is None else nuisance.censoring
     for own, others in nuisance.parts():
         weights = sample.weights * (observed.present & others)
-        hazards = baseline_hazards(last, ended, link, treated, weights, bins)
+        hazards = baseline_hazards(last, ended, link, strata, weights, shape)[by_arm]
         # Censoring at an edge comes after the events of its bin.
         lost, lost_by_all = (
-            baseline_hazards(last - ended, ~ended, each, treated, weights, bins)[:, :-1]
+            baseline_hazards(last - ended, ~ended, each, strata, weights, shape)[:, :-1]
             for each in (censoring, flat)
         )
         before, usual = np.pad(np.cumsum([lost, lost_by_all], axis=2), [(0, 0), (0, 0), (1, 0)])
         usual, members = np.exp(-usual), np.flatnonzero(own)
         for part in chunks(len(members), CHUNK):
             rows = members[part]
-            uncensored = np.exp(-np.exp(censoring[rows]) * before[treated[rows]].T)
-            yield rows, hazards, uncensored, usual[treated[rows]].T
+            uncensored = np.exp(-np.exp(censoring[rows]) * before[strata[rows]].T)
+            yield rows, hazards, uncensored, usual[strata[rows]].T
 
 
 def _residual_paths(chance: Array, inverse: Array, last: Array, ended: Array) -> Array:

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from ..core.arrays import Array, some_rows
+from ..core.arrays import Array, of_arm, some_rows
 from ..data.observed import Events
 from ..features.basis import COSINES, Basis
 from ..learners.glm import penalised_glm
@@ -16,12 +16,12 @@ from ..learners.likelihoods import Cox
 from ..numerics.hazards import snapped
 from ..numerics.ridge import FREE, Block, Terms
 from ..numerics.risk_sets import RiskSets
+from ..study.sample import Sample
 
 _FEWEST_CENSORED = 10
 # The chi-square that a covariate must contribute to the event's link.
 _RELEVANT = 5.0
 _MOST_ROWS = 20_000
-_ARMS = np.eye(2)
 
 
 def censoring_times(observed: Events, horizon: float) -> Events | None:
@@ -43,7 +43,7 @@ def censoring_link(
     censoring: Events,
     event: Array,
     network: Array | None,
-    treated: Array,
+    sample: Sample,
     weights: Array,
     events: float,
 ) -> Array:
@@ -54,18 +54,23 @@ def censoring_link(
     """
     known = np.flatnonzero(censoring.present & (weights > 0))
     rows = known[some_rows(len(known), _MOST_ROWS)]
-    ones, arms = np.ones((len(treated), 1)), np.arange(2)[:, None] - treated.mean()
+    assigned, coding = sample.assigned, sample.coding
+    ones, arms = np.ones((len(assigned), 1)), coding.centred(assigned)[:, : coding.modified]
     owners = np.append(np.arange(len(basis.scales)), basis.curved.repeat(COSINES + 1))
     columns = np.hstack([basis.linear[rows], basis.curves[rows]], dtype=float)
     columns -= columns.mean(axis=0)
-    slopes = _projected(np.column_stack([columns, arms[treated[rows]]]), event[rows])[:-1]
-    parts = (columns * slopes) @ (owners[:, None] == np.arange(len(basis.scales)))
+    slopes = _projected(np.column_stack([columns, of_arm(arms, assigned[rows])]), event[rows])
+    parts = (columns * slopes[: len(owners)]) @ (owners[:, None] == np.arange(len(basis.scales)))
     relevant = events * parts.var(axis=0) > _RELEVANT
-    offset = np.zeros(len(treated))
+    offset = np.zeros(len(assigned))
     if network is not None and relevant.any():
         smooth = basis.curves[:, relevant[owners[len(relevant) :]]]
-        both = Terms([Block(np.hstack([ones, basis.linear[:, relevant], smooth]), 1, by_arm=_ARMS)])
-        offset = both.predict(_projected(both.matrix(rows, treated[rows]), network[rows]), treated)
+        both = Terms(
+            [Block(np.hstack([ones, basis.linear[:, relevant], smooth]), 1, by_arm=coding.by_arm)]
+        )
+        offset = both.predict(
+            _projected(both.matrix(rows, assigned[rows]), network[rows]), assigned
+        )
     linear = np.column_stack([event - event.mean(), basis.linear[:, relevant]])
     terms = Terms(
         [
@@ -75,11 +80,11 @@ def censoring_link(
             Block(linear, 100, 1, by_arm=arms),
         ]
     )
-    design = terms.matrix(rows, treated[rows])
+    design = terms.matrix(rows, assigned[rows])
     fitted = penalised_glm(
         Cox(), censoring.take(rows), terms, design, weights[rows], offset=offset[rows]
     )
-    link = offset + terms.predict(fitted, treated)
+    link = offset + terms.predict(fitted, assigned)
     return link - link[rows].mean()
 
 

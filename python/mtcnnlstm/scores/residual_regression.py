@@ -15,24 +15,28 @@ from ..features.basis import Basis
 from ..learners.glm import penalised_glm
 from ..learners.likelihoods import Gaussian
 from ..numerics.ridge import FREE, Block, Terms
+from ..study.sample import Sample
 from .terms import nonlinear_blocks
 
 _MOST_ROWS = 20_000
 
 
-def residual_regression(
-    basis: Basis, residual: Array, treated: Array, weights: Array, folds: Array
-) -> Array:
-    """Predict each fold's residuals from the other folds', under both arms."""
-    ones = np.ones((len(residual), 1))
+def residual_regression(basis: Basis, residual: Array, sample: Sample, folds: Array) -> Array:
+    """Predict each fold's residuals from the other folds', under each arm."""
+    ones, assigned, weights = np.ones((len(residual), 1)), sample.assigned, sample.weights
     terms = Terms(
-        [Block(ones, FREE, by_arm=np.eye(2)), Block(basis.linear, 20, 2), *nonlinear_blocks(basis)]
+        [
+            Block(ones, FREE, by_arm=sample.coding.by_arm),
+            Block(basis.linear, 20, 2),
+            *nonlinear_blocks(basis),
+        ]
     )
     known = np.flatnonzero(~np.isnan(residual) & (weights > 0))
     rows = known[some_rows(len(known), _MOST_ROWS)]
-    design, observed = terms.matrix(rows, treated[rows]), Values(residual[rows])
+    design, observed = terms.matrix(rows, assigned[rows]), Values(residual[rows])
     coefficients = [
         penalised_glm(Gaussian(), observed, terms, design, (weights * trains)[rows])
         for trains in (folds != fold for fold in range(folds.max() + 1))
     ]
-    return terms.predict_arms(np.column_stack(coefficients))[np.arange(len(folds)), :, folds]
+    predicted = terms.predict_arms(np.column_stack(coefficients), sample.coding.arms)
+    return predicted[np.arange(len(folds)), :, folds]

@@ -24,7 +24,7 @@ class Nuisance:
         With these, whatever else is estimated for a row comes from the other folds.
     censoring : (rows,), optional
         The log relative hazard of censoring, in the row's own arm.
-    person_time : (rows, 2), optional
+    person_time : (rows, arms), optional
         The expected exposure of a count.
     """
 
@@ -48,11 +48,11 @@ class Residuals:
 
     Attributes
     ----------
-    fitted : (rows, 2, quantities)
-        The expected value under control and under treatment.
+    fitted : (rows, arms, quantities)
+        The expected value under each arm.
     residual : (rows, quantities)
         The value less its fitted one, corrected for censoring, and NaN where it is missing.
-    derivative : (rows, 2, quantities)
+    derivative : (rows, arms, quantities)
         Of `fitted`, by the link.
     events : (rows,), optional
         The number of events in each row, where the outcome has events.
@@ -60,6 +60,8 @@ class Residuals:
         Whether the estimand is the mean of the first quantity over that of the second.
     floored
         The number of rows whose chance of being uncensored was raised to the floor.
+    known : (rows,), optional
+        Whether the outcome is known, if those that are not have been given a residual too.
     """
 
     fitted: Array
@@ -69,24 +71,25 @@ class Residuals:
     events: Array | None = None
     ratio: bool = False
     floored: int = 0
+    known: Array | None = None
 
     @classmethod
     def of(
-        cls, value: Array, fitted: Array, derivative: Array, treated: Array, support: Support
+        cls, value: Array, fitted: Array, derivative: Array, assigned: Array, support: Support
     ) -> Residuals:
         """Compare an uncensored value with its fitted one."""
-        residual = value - own_arm(fitted, treated)
+        residual = value - own_arm(fitted, assigned)
         events = np.nan_to_num(value) if support.event else None
         return cls(fitted[..., None], residual[:, None], derivative[..., None], support, events)
 
-    def excess(self, treated: Array) -> Array:
+    def excess(self, assigned: Array) -> Array:
         """Return the first residual; for a ratio, the events beyond those that the rate gives."""
         if not self.ratio:
             return self.residual[:, 0]
-        events, time = own_arm(self.fitted, treated).T
+        events, time = own_arm(self.fitted, assigned).T
         return self.residual[:, 0] - events / time * self.residual[:, 1]
 
-    def conditional(self, treated: Array) -> tuple[Array, Array]:
-        """Return the estimand given the covariates, of shape (rows, 2), and its residual."""
+    def conditional(self, assigned: Array) -> tuple[Array, Array]:
+        """Return the estimand given the covariates, of shape (rows, arms), and its residual."""
         per = self.fitted[..., 1] if self.ratio else np.ones(self.fitted.shape[:2])
-        return self.fitted[..., 0] / per, self.excess(treated) / own_arm(per, treated)
+        return self.fitted[..., 0] / per, self.excess(assigned) / own_arm(per, assigned)

@@ -40,14 +40,14 @@ class Target:
 
     @classmethod
     def of(
-        cls, name: str, rows: Sample, propensity: Array, groups: Array | None, sample: bool
+        cls, name: str, rows: Sample, propensities: Array, groups: Array | None, sample: bool
     ) -> Target:
         """Weigh each row. `groups` numbers each row's group, or is -1."""
-        inside = rows.treatment.membership(name, propensity, rows.treated)
+        inside = rows.treatment.membership(name, propensities, rows.assigned)
         in_group = 1.0 if groups is None else groups[:, None] == np.arange(groups.max() + 1)
         member = rows.weights[:, None] * in_group
         member /= inside @ member
-        unknown = (inside - rows.treatment.population(name, propensity)) * (name == "overlap")
+        unknown = (inside - rows.treatment.population(name, propensities)) * (name == "overlap")
         random = unknown if sample else inside
         return cls(member * inside[:, None], member * random[:, None], member > 0)
 
@@ -73,13 +73,27 @@ class Influence:
         parts = totals(self.rows, clusters)
         return Estimates(self.value, parts.T @ parts + self.imbalance, self.df)
 
-    def differences(self, sample: Sample) -> Influence:
-        """Subtract each mean under control from the next, under treatment."""
-        contrasts = np.kron(np.eye(len(self.value) // 2), [-1, 1])
-        means = self.estimates(sample.clusters)
-        df = means.mapped(contrasts @ self.value, contrasts, sample.separate_arms).df
-        imbalance = contrasts @ self.imbalance @ contrasts.T
-        return Influence(contrasts @ self.value, self.rows @ contrasts.T, imbalance, df)
+    def effects(
+        self, sample: Sample, contrasts: Array | None = None, fixed: bool = False
+    ) -> Influence:
+        """Compare each run of arm means, by the treatment's default contrasts or by others.
+
+        If the rows are `fixed`, so are contrasts that they define, as they do a dose's slope.
+        """
+        means = self.value.reshape(-1, sample.coding.arms)
+        own = sample.treatment.contrasts().weights if contrasts is None else contrasts
+        jacobian = np.kron(np.eye(len(means)), own)
+        rows, imbalance = self.rows @ jacobian.T, jacobian @ self.imbalance @ jacobian.T
+        if contrasts is None and not fixed:
+            further = sample.treatment.contrast_influence(means, sample.assigned, sample.weights)
+            rows = rows if further is None else rows + further
+        estimates = self.estimates(sample.clusters)
+        df = estimates.mapped(
+            jacobian @ self.value, jacobian, sample.separate_arms or sample.coding.ordered
+        ).df
+        if sample.coding.ordered:  # Neighbouring doses rest on the same rows.
+            df = np.minimum(df, np.where(jacobian != 0, self.df, 0).max(axis=1, initial=1))
+        return Influence(jacobian @ self.value, rows, imbalance, df)
 
 
 @dataclass(frozen=True)
@@ -112,7 +126,7 @@ class ScoreTable(Influence):
         errors = balancing.errors(residuals, adjusted)
         weights, unbalanced = balancing.residual_weights(target.weights)
         dispersion = (errors.T * balancing.weights) @ errors / balancing.weights.sum()
-        # Both parts of the influence are of shape (rows, quantities, groups * 2).
+        # Both parts of the influence are of shape (rows, quantities, groups * arms).
         value = np.einsum("ig,iaq->qga", target.weights, adjusted)
         noise = errors[:, :, None] * weights[:, None]
         units = np.array([count_units(each > 0, clusters) for each in target.weights.T])
@@ -128,9 +142,9 @@ class ScoreTable(Influence):
         squares, support = totals(noise, clusters) ** 2, residuals.support
         size = np.tile(1 / np.sum(weights**2, axis=0), len(value))
         df = np.tile([degrees_of_freedom(each, clusters) for each in weights.T], len(value))
-        shortfall = np.maximum(
-            _FEWEST_EVENTS * (support.event / size) ** 2 - squares.sum(axis=0), 0
-        )
+        # A far dose can rest on less than a row, and yet an event is no larger there.
+        least = _FEWEST_EVENTS * (support.event / np.maximum(size, 2)) ** 2
+        shortfall = np.maximum(least - squares.sum(axis=0), 0)
         if np.isinf(support.high):
             df = np.where(shortfall > 0, df, _with_tails(df, squares))
         return cls(
@@ -155,7 +169,9 @@ def side_by_side(tables: Sequence[Influence]) -> Influence:
 
 
 def _counts(balancing: Balancing, residuals: Residuals, target: Target) -> tuple[Array, Array]:
-    known = (balancing.weights > 0)[:, None] * np.eye(2)[balancing.treated]
+    counted = (balancing.weights > 0) & (True if residuals.known is None else residuals.known)
+    nearest = balancing.assigned.round()[:, None] == np.arange(balancing.coding.arms)
+    known = 1.0 * counted[:, None] * nearest
     events = np.nan if residuals.events is None else residuals.events[:, None]
     return (target.members.T @ known).astype(int), target.members.T @ (known * events)
 

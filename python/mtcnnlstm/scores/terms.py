@@ -6,20 +6,25 @@ is a regression's where a regression is right. The others are learned from the r
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import expit
 
 from ..core.arrays import Array, chunks
 from ..features.basis import Basis, cosines, mid_ranks
+from ..features.coding import Coding
 from ..learners.regression import linear_blocks
 from ..numerics.ridge import FREE, Block
 
 _SLIGHT = 0.3
+# The most that a dose's bends are penalised. It undersmooths, so that bands cover.
+_SMOOTHEST = 1.2
+# The prior SD of those bends at any one dose, on the scale of a log or a logit, is below this.
+_WIDEST_LINK = 1.5
+_MOST_DOSE_CODES = 10
 _LARGEST_LOG_ODDS = 9.0
 _MOST_GROUP_SLOPES, _CHUNK = 300, 8192
-_EACH_ARM = np.eye(2)
 
 
 @dataclass(frozen=True)
@@ -28,23 +33,27 @@ class Selection:
 
     Attributes
     ----------
-    log_odds, terms : (rows,), (rows, terms)
-        Of treatment, and their `sieve`.
-    known
-        Whether those are known by design.
-    response : (rows, 2), optional
+    codes : (arms, codes)
+        The centred codes of the `coding`.
+    sieves
+        For each modified code, the `sieve` of its model's link.
+    propensities, known : (rows, arms)
+        The probability of each arm, or ones for a dose; and whether that is known by design.
+    response : (rows, arms), optional
         The probability that the outcome is known, under each arm.
     """
 
-    log_odds: Array
-    terms: Array
+    coding: Coding
+    codes: Array
+    sieves: Sequence[Array]
+    propensities: Array
     known: bool = False
     response: Array | None = None
 
     @property
-    def propensities(self) -> Array:
-        """The probability of each arm, of shape (rows, 2)."""
-        return expit(np.outer(self.log_odds, [-1, 1]))
+    def modified(self) -> Array:
+        """The centred codes whose effects the covariates may modify."""
+        return self.codes[:, : self.coding.modified]
 
 
 def sieve(index: Array) -> Array:
@@ -61,17 +70,17 @@ def sieve(index: Array) -> Array:
 
 
 def covariate_blocks(
-    basis: Basis, arms: Array, known: int, information: float, nonlinear: float
+    basis: Basis, codes: Array, known: int, information: float, nonlinear: float
 ) -> list[Block]:
     """List the covariates' terms, for an outcome that is `known` in so many rows.
 
-    `information` is a row's precision about the link, and `arms` is the centred treatment.
+    `information` is a row's precision about the link, and `codes` are the modified ones.
     `nonlinear`, from 0 to 1, says how far both the outcome and the treatment needed a network.
     """
     return [
         *linear_blocks(basis, known, _SLIGHT / information, np.inf),
         *nonlinear_blocks(basis, nonlinear),
-        Block(basis.modifying, 200, 2, by_arm=arms[:, None]),
+        Block(basis.modifying, 200, 2, by_arm=codes),
     ]
 
 
@@ -84,29 +93,54 @@ def nonlinear_blocks(basis: Basis, nonlinear: float = 0.0) -> list[Block]:
     ]
 
 
-def selection_blocks(
-    selection: Selection, arms: Array, groups: Array | None, nonlinear: float
-) -> list[Block]:
-    """List each arm's mean, and the terms through which weights reach inverse probabilities.
+def mean_blocks(selection: Selection, groups: Array | None, information: float = 0) -> list[Block]:
+    """List each arm's mean in each group. Those of neighbouring doses are drawn together.
+
+    `information` is a row's precision about a link that is not the identity.
+    """
+    ones, coding = np.ones((len(selection.propensities), 1)), selection.coding
+    if not coding.ordered:
+        return [Block(ones, FREE, by_arm=coding.by_arm, by_group=groups)]
+    free, smooth = coding.main_effects(selection.codes)
+    if information:
+        variances = np.sum(smooth**2, axis=1, keepdims=True) / (_SMOOTHEST * information)
+        smooth = smooth / np.sqrt(1 + variances / _WIDEST_LINK**2)
+    blocks = [
+        Block(ones, FREE, by_arm=np.column_stack([np.ones(coding.arms), free]), by_group=groups),
+        Block(ones, _SMOOTHEST, 1, ceiling=_SMOOTHEST, by_arm=smooth),
+    ]
+    if groups is not None:
+        blocks.append(
+            Block(ones, _SMOOTHEST, 1, ceiling=_SMOOTHEST, by_arm=smooth, by_group=groups)
+        )
+    return blocks
+
+
+def selection_blocks(selection: Selection, groups: Array | None, nonlinear: float) -> list[Block]:
+    """List the terms through which weights reach inverse probabilities.
 
     Those make the estimate doubly robust. Known probabilities' terms are almost free.
     `nonlinear` is the network's weight in the outcome model.
     """
-    terms, chances = selection.terms, selection.propensities
+    sieves, chances, by_arm = selection.sieves, selection.propensities, selection.coding.by_arm
+    codes = np.split(selection.modified, len(sieves), axis=1)
+    if selection.coding.ordered:  # A dose's mean bears on the chance of every dose.
+        codes[0] = selection.codes[:, :_MOST_DOSE_CODES]
     blocks = [
-        Block(np.ones((len(terms), 1)), FREE, by_arm=_EACH_ARM, by_group=groups),
-        Block(terms, 30, 0.5, ceiling=_undersmoothed(3, nonlinear)),
-        Block(terms, 100, 0.5, by_arm=arms[:, None]),
+        *(Block(terms, 30, 0.5, ceiling=_undersmoothed(3, nonlinear)) for terms in sieves),
+        *(Block(terms, 100, 0.5, by_arm=own) for terms, own in zip(sieves, codes, strict=True)),
     ]
-    if selection.known and np.ptp(selection.log_odds) > 0:
+    if selection.known and np.ptp(chances, axis=0).any():
         relative = chances / chances.mean(axis=0)
         both = np.stack([1 / relative, relative], axis=2)
-        blocks.append(Block(both - both.mean(axis=0), _SLIGHT, by_arm=_EACH_ARM, by_group=groups))
+        blocks.append(Block(both - both.mean(axis=0), _SLIGHT, by_arm=by_arm, by_group=groups))
     if selection.response is not None:
         seen = np.log(np.maximum(chances * selection.response, 1e-300))
-        blocks.append(Block(np.stack([*map(sieve, seen.T)], axis=1), 30, 0.5, by_arm=_EACH_ARM))
+        blocks.append(Block(np.stack([*map(sieve, seen.T)], axis=1), 30, 0.5, by_arm=by_arm))
     if groups is not None:
-        blocks.append(Block(terms[:, :2], 100, 0.5, by_arm=_EACH_ARM, by_group=groups))
+        firsts = np.stack([terms[:, :2] for terms in sieves], axis=1)
+        own = firsts if len(sieves) == len(by_arm) else firsts[:, 0]
+        blocks.append(Block(own, 100, 0.5, by_arm=by_arm, by_group=groups))
     return blocks
 
 

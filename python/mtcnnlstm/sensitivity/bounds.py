@@ -115,8 +115,9 @@ def _split(
     member, population = member / (share @ member), population / (share @ member)
     # The residual holds the inverse of the response once, and its square must too.
     squares = scores.residual**2 * scores.response
-    expected = member * population / (e * (1 - e))
-    weight_squares = 2 * expected - (population / np.where(z == 1, e, 1 - e)) ** 2
+    expected = member * population / (e * (1 - e) * scores.pair_chance)
+    chance = np.where(z == 1, e, 1 - e) * scores.pair_chance
+    weight_squares = 2 * expected - (population * scores.in_pair / chance) ** 2
     # A few large weights can ruin the debiased form, and would make the bounds far too tight.
     if share @ weight_squares < _TRUSTED * share @ expected:
         weight_squares = expected

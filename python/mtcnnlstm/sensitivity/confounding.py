@@ -13,7 +13,7 @@ from ..core.errors import InputError, listing, require_choice, require_level
 from ..core.progress import Progress, part_of, reporting
 from ..crossfit.state import CrossFit
 from ..data.covariates import Covariates
-from ..effects.options import Measure, Names, as_names, as_numbers, measures, tabulated
+from ..effects.options import Names, PairedMeasure, as_names, as_numbers, paired_measures, tabulated
 from .bounds import BiasScale
 
 
@@ -42,7 +42,7 @@ def confounding_sensitivity(
     treatment_share
         The matching shares of the variance of the inverse probability weights. By default, equal.
     target
-        "all", "treated" or "control".
+        "all", or with two arms "treated" or "control".
     estimand, horizon, outcomes, level, progress
         As in `ate`.
 
@@ -58,9 +58,9 @@ def confounding_sensitivity(
     >>> bool(table["conf_low"].iloc[0] > 0)
     True
     """
-    require_choice("target", target, ("all", "treated", "control"))
+    require_choice("target", target, [each for each in fit.treatment.targets if each != "overlap"])
     require_level(level)
-    asked = measures(fit, outcomes, estimand, horizon)
+    asked = paired_measures(fit, outcomes, estimand, horizon)
     ys = as_numbers("outcome_share", outcome_share)
     ds = ys if treatment_share is None else as_numbers("treatment_share", treatment_share)
     if len(ys) != len(ds) and min(len(ys), len(ds)) > 1:
@@ -70,12 +70,12 @@ def confounding_sensitivity(
         raise InputError("`outcome_share` and `treatment_share` must be at least 0 and below 1.")
     shorter = _refits(fit, benchmark, progress)
 
-    def scale(model: CrossFit, measure: Measure) -> BiasScale:
+    def scale(model: CrossFit, measure: PairedMeasure) -> BiasScale:
         effects = [measure.effect(each, target) for each in model.replicates]
         scores, sample = list(map(measure.scores, model.replicates)), model.sample
         return BiasScale.of(effects, scores, sample.weights, sample.clusters, target)
 
-    def table(measure: Measure) -> pd.DataFrame:
+    def table(measure: PairedMeasure) -> pd.DataFrame:
         full = scale(fit, measure)
         shares = np.array([*given, *(full.gain_over(scale(s, measure)) for s in shorter.values())])
         names = [f"{y * 100:.3g}% and {d * 100:.3g}%" for y, d in given]

@@ -19,7 +19,7 @@ from numpy.typing import ArrayLike
 from ..core.arrays import Array, own_arm
 from ..core.errors import InputError
 from ..crossfit.state import CrossFit
-from ..effects.options import Measure, Names, as_numbers, measures, tabulated
+from ..effects.options import Names, PairedMeasure, as_numbers, paired_measures, tabulated
 from ..inference.estimates import Estimates
 from ..inference.intervals import interval_table
 from ..inference.pooling import pooled
@@ -65,7 +65,7 @@ def misclassification_sensitivity(
     True
     """
     sample, known = fit.sample, fit.sample.propensity is not None
-    recorded = fit.mean_propensity
+    recorded = fit.mean_propensities[:, 1]
     low, high = np.quantile(recorded[sample.weights > 0], [_TOLERATED, 1 - _TOLERATED])
     grid = list(
         product(
@@ -76,7 +76,7 @@ def misclassification_sensitivity(
     if min(map(sum, grid)) <= 1:
         raise InputError("`sensitivity` and `specificity` must add up to more than 1.")
 
-    def table(measure: Measure) -> pd.DataFrame:
+    def table(measure: PairedMeasure) -> pd.DataFrame:
         effects = [measure.effect(each) for each in fit.replicates]
         scores = [measure.scores(each) for each in fit.replicates]
         estimates = corrected_effects(
@@ -85,7 +85,7 @@ def misclassification_sensitivity(
         rates = pd.DataFrame(grid, columns=["sensitivity", "specificity"])
         return rates.join(interval_table(estimates, level))
 
-    return tabulated(measures(fit, outcomes, estimand, horizon), table)
+    return tabulated(paired_measures(fit, outcomes, estimand, horizon), table)
 
 
 def corrected_effects(

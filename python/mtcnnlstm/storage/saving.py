@@ -17,9 +17,10 @@ from ..core.version import __version__
 from ..crossfit.split import tasks_of
 from ..crossfit.state import CrossFit
 from ..learners.regression import Candidates
-from . import archive, format1, schema
+from . import archive, format1, format2, schema
 
-FORMAT = 2
+FORMAT = 3
+_MIGRATIONS = format1.upgraded, format2.upgraded
 _KINDS: dict[str, type] = {}
 
 
@@ -71,7 +72,9 @@ def from_bytes(content: bytes) -> Any:
     try:
         description = archive.unpacked(content)
         if (number := description["format"]) <= FORMAT:
-            model = format1.upgraded(description["fit"]) if number == 1 else description["fit"]
+            model = description["fit"]
+            for upgraded in _MIGRATIONS[number - 1 :]:
+                model = upgraded(model)
             model = schema.built(model, _KINDS)
     except schema.UnknownOutcomeError:
         raise
@@ -97,7 +100,9 @@ def _estimated_anew(fit: CrossFit) -> CrossFit:
             tasks = tasks_of(fit.outcomes, fit.sample, split.folds)
             links = {f"outcome {k}": each.link for k, each in enumerate(split.held_out)}
             chances = {f"response {k}": each for k, each in enumerate(split.response)}
-            for key, chance in (chances | {"propensity": split.propensity}).items():
+            for key, chance in (
+                chances | {"assignment:0": np.asarray(split.propensity)[:, 1]}
+            ).items():
                 if key in tasks and chance is not None:
                     links[key] = np.tile(logit(np.clip(chance, 1e-9, 1 - 1e-9)), (2, 1)).T
             candidates = {

@@ -1,4 +1,4 @@
-"""Format 2: the records of a saved fit, and the attribute that each of their fields fills.
+"""Format 3: the records of a saved fit, and the attribute that each of their fields fills.
 
 The words on the left of each `=` are the format, and never change. To rename a class or an
 attribute, change only the right. A field without `=` has the name of its attribute.
@@ -15,11 +15,13 @@ import pandas as pd
 from ..core.control import Control
 from ..core.errors import InputError
 from ..crossfit.anchoring import Anchor
+from ..crossfit.complier_effects import ComplierEffects
 from ..crossfit.split import Split
 from ..data.conditions import Condition
 from ..data.covariates import Covariate, Covariates
 from ..data.observed import Counts, Events, Values
 from ..data.trajectory import Trajectory
+from ..features.coding import Coding
 from ..features.columns import Columns
 from ..features.copula import EmpiricalCopula
 from ..features.default import DefaultFeatures
@@ -42,12 +44,15 @@ from ..policy.value import Utility
 from ..scores.table import ScoreTable
 from ..study.common_support import CommonSupport, Preference, Region
 from ..study.sample import Sample
-from ..study.treatment import Treatment
+from ..treatments.arms import NamedArms
+from ..treatments.dose import DoseGrid
+from ..treatments.instrument import Instrument
+from ..treatments.two_arms import TwoArms
 from .index import index_from, index_parts
 
 _MODEL = (
     "network=model outcomes calibrations treatment covariates features ensembles anchors "
-    "common_support metadata"
+    "complier_effects common_support metadata"
 )
 _TRAINED = f"{_MODEL} rows=sample row_labels=index settings=control seed"
 _KINDS = {
@@ -58,7 +63,11 @@ _KINDS = {
 }
 _PARTS: dict[str, tuple[type, str]] = {
     # What was asked.
-    "treatment": (Treatment, "column=name labels value_labels"),
+    "treatment": (TwoArms, "column=name labels value_labels"),
+    "arms": (NamedArms, "column=name labels value_labels reference values"),
+    "instrument": (Instrument, "column=name labels value_labels values treatment"),
+    "dose": (DoseGrid, "column=name points shares slope coding=codes exact"),
+    "coding": (Coding, "values modified smoothing modelled"),
     "covariates": (Covariates, "definitions=columns values"),
     "covariate": (Covariate, "name kind levels level_order=order history=trajectory"),
     "history": (Trajectory, "name columns times index_time basis penalty dated"),
@@ -86,38 +95,44 @@ _PARTS: dict[str, tuple[type, str]] = {
     ),
     # The models.
     "ensemble": (Ensemble, "networks=stack blends effects"),
-    "networks": (Stack, "architecture heads shifts scales arm_codes=arms runs weights"),
+    "networks": (Stack, "architecture heads shifts scales arm_codes=codes runs weights"),
     "head": (Head, "is_count extra_zero"),
     "blend": (
         Blend,
-        "offsets network_weights arm_codes=arms trees tree_weights glm=regression "
+        "offsets network_weights arm_codes=codes trees tree_weights glm=regression "
         "network_shares=shares",
     ),
     "trees": (Trees, "base effect whole_effect scale"),
     "leaves": (Leaves, "columns lower upper values"),
-    "glm": (Regression, "intercepts slopes interactions arm_codes=arms link_range=limits"),
-    "effects": (Effects, "terms propensity models"),
+    "glm": (Regression, "intercepts slopes interactions arm_codes=codes link_range=limits"),
+    "effects": (Effects, "terms coding propensity models"),
     "modifier terms": (ModifierTerms, "linear scales curved splines=ramps"),
     "effect model": (EffectModel, "averages coefficients weights centres unexplained"),
-    "anchor": (Anchor, "average average_variance df shift step variance spread largest"),
+    "anchor": (Anchor, "means covariance df shift step shared spread largest"),
+    "complier effects": (ComplierEffects, "means terms coefficients shared largest"),
     # Where they have evidence.
-    "common support": (CommonSupport, "ranges complete regions preference"),
+    "common support": (CommonSupport, "ranges complete regions preferences"),
     "region": (Region, "condition holds arm rows"),
-    "preference": (Preference, "columns coefficients trees limits"),
+    "preference": (Preference, "columns coefficients trees limit"),
     "condition": (Condition, "covariate cut levels missing sole"),
     # Treatment rules.
     "node": (Node, "share arm condition branches"),
-    "utility": (Utility, "weights cost"),
+    "utility": (Utility, "weights costs"),
     "estimates": (Estimates, "value covariance df"),
     # The rows, and what was estimated from them.
     "rows": (
         Sample,
-        "covariates treatment arm=treated outcomes=observed weights clusters propensity roles",
+        "covariates treatment arm=assigned outcomes=observed weights clusters propensity roles "
+        "uptake",
     ),
     "values": (Values, "value"),
     "counts": (Counts, "count=value exposure"),
     "events": (Events, "time=value event"),
-    "replicate": (Split, "folds held_out propensity response candidates own_links scores=tables"),
+    "replicate": (
+        Split,
+        "folds held_out propensity response candidates own_links scores=tables "
+        "complier_scores=complier_tables",
+    ),
     "prediction": (Prediction, "link extra_zero=zero"),
     "candidates": (Candidates, "network_share=share glm=regression networks"),
     "scores": (

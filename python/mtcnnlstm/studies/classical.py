@@ -33,20 +33,22 @@ def ipw(problem: Problem) -> MethodResults:
     sample, x = problem.sample, _with_intercept(problem)
     if refusal := _too_wide(problem, x):
         return refusal
-    by_arm = np.hstack(_by_arm(x, sample.treated))
+    by_arm = np.hstack(_by_arm(x, sample.assigned))
 
     def propensity(weights: Array) -> Array:
-        return _logistic(x, sample.treated, weights)
+        return _logistic(x, sample.assigned, weights)
 
     def effects(weights: Array) -> list[float]:
-        chance = clipped(propensity(weights)) if sample.propensity is None else sample.propensity
-        balanced = weights / np.where(sample.treated == 1, chance, 1 - chance)
+        chance = (
+            clipped(propensity(weights)) if sample.propensity is None else sample.propensity[:, 1]
+        )
+        balanced = weights / np.where(sample.assigned == 1, chance, 1 - chance)
         differences = []
         for outcome, observed in zip(problem.outcomes, sample.observed, strict=True):
             known, each = observed.present, balanced
             if not known.all():
                 each = balanced / clipped(_logistic(by_arm, known, weights), above=False)
-            arms = [known & (sample.treated == side) for side in (0, 1)]
+            arms = [known & (sample.assigned == side) for side in (0, 1)]
             control, treated = (outcome.crude(observed.take(arm), each[arm]) for arm in arms)
             differences.append(treated - control)
         return differences
@@ -67,7 +69,7 @@ def regression(problem: Problem) -> MethodResults:
     sample, x = problem.sample, _with_intercept(problem)
     if refusal := _too_wide(problem, x):
         return refusal
-    design = np.hstack(_by_arm(x, sample.treated))
+    design = np.hstack(_by_arm(x, sample.assigned))
 
     def individual(weights: Array) -> dict[tuple[str, str], Array]:
         cates = {}
@@ -104,7 +106,7 @@ def _by_arm(x: Array, treated: Array) -> list[Array]:
 def _too_wide(problem: Problem, x: Array) -> MethodResults:
     sample = problem.sample
     fewest = min(
-        np.bincount(sample.treated[observed.present & (sample.weights > 0)]).min()
+        np.bincount(sample.assigned[observed.present & (sample.weights > 0)]).min()
         for observed in sample.observed
     )
     if 2 * x.shape[1] <= fewest:
@@ -134,6 +136,6 @@ def _resampled(sample: Sample, rng: np.random.Generator) -> Array:
     count = units.max() + 1
     while True:
         weights = sample.weights * np.bincount(rng.integers(count, size=count), None, count)[units]
-        totals = [np.bincount(sample.treated, weights * each.present) for each in sample.observed]
+        totals = [np.bincount(sample.assigned, weights * each.present) for each in sample.observed]
         if np.all(totals):
             return weights

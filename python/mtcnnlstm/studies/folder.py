@@ -59,7 +59,7 @@ def require_seed(seed: int | None, folder: Folder) -> None:
 
 def fingerprint(sample: Sample, outcomes: Sequence[Outcome], *others: Any) -> str:
     """Digest a study's rows and roles, and any further tables or mappings of numbers."""
-    parts: list[Any] = [sample.covariates.values, sample.treated, sample.weights, sample.clusters]
+    parts: list[Any] = [sample.covariates.values, sample.assigned, sample.weights, sample.clusters]
     parts += [values for each in sample.observed for values in vars(each).values()]
     parts += [list(each.values()) if isinstance(each, dict) else each for each in others]
     digest = hashlib.sha256(repr((outcomes, sample.covariates.columns)).encode())

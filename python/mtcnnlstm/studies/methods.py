@@ -18,7 +18,7 @@ from ..core.progress import Report
 from ..core.version import __version__
 from ..learners.presets import MODELS, PRESETS
 from ..outcomes import Outcome
-from ..outcomes.roles import as_covariates, double_role, refuse_double_roles
+from ..outcomes.roles import as_covariates, double_role, plain_treatment, refuse_double_roles
 from ..study.sample import Sample, read_sample
 from . import classical, networks, peers
 from .arguments import several, several_of
@@ -95,7 +95,7 @@ class Methods:
         **roles: str | float | None,
     ) -> Sample:
         """Read and check a study."""
-        covariates = as_covariates(covariates)
+        covariates, treatment = as_covariates(covariates), plain_treatment(treatment, "A study")
         if self.all_published and (fault := double_role(outcomes, treatment, covariates)):
             warn(f"{fault} The design is circular, so the results have no causal meaning.")
         else:

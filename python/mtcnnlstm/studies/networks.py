@@ -10,7 +10,8 @@ import pandas as pd
 from ..api.fit import Fit
 from ..core.arrays import Array
 from ..core.errors import InputError
-from ..effects.individual import individual_effects
+from ..crossfit.models import Model
+from ..effects.individual import predicted_effects
 from ..effects.positivity import caveats
 from ..outcomes import Outcome
 from ..published.fitting import fit_published
@@ -22,7 +23,7 @@ def cross_fitted(model: str, problem: Problem) -> MethodResults:
     """Return what `fit_mtcnnlstm`, `ate` and `cate` give."""
 
     fit = Fit.train(problem.sample, problem.outcomes, model, problem.control, problem.seed)
-    response, link = (individual_effects(fit, fit.training_predictions(), each) for each in SCALES)
+    response, link = (_effects(fit, each) for each in SCALES)
     note, results = " ".join(caveats(fit)), {}
     for row in fit.ate(level=problem.level).itertuples():
         name, limits = row.outcome, (row.conf_low, row.conf_high)
@@ -44,8 +45,13 @@ def as_published(model: str, problem: Problem) -> MethodResults:
     return {
         (name, scale): papers_interval(np.where(tested, cate, np.nan), method, problem)
         for scale in SCALES
-        for name, cate in individual_effects(fit, fit.training_predictions(), scale).items()
+        for name, cate in _effects(fit, scale).items()
     }
+
+
+def _effects(fit: Model, scale: str) -> dict[str, Array]:
+    effects = predicted_effects(fit, None, fit.treatment.contrasts(), scale)
+    return dict(zip(fit.names, effects[..., 0], strict=True))
 
 
 def refuse_weights(problem: Problem) -> None:
@@ -71,7 +77,7 @@ def papers_interval(cate: Array, method: str, problem: Problem) -> MethodResult:
 def _table(problem: Problem) -> tuple[pd.DataFrame, list[Outcome], list]:
     """Write the sample as a table, in which each role of a circular design has its own column."""
     sample, outcomes = problem.sample, []
-    data = {"(treatment)": sample.treated}
+    data = {"(treatment)": sample.assigned}
     for outcome, observed in zip(problem.outcomes, sample.observed, strict=True):
         coded, values = outcome.as_columns(observed)
         outcomes.append(coded)

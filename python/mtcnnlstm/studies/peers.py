@@ -52,14 +52,14 @@ def _peer(
     given = {
         "type": type(outcome).__name__,
         "x": x,
-        "z": sample.treated,
+        "z": sample.assigned,
         "y": observed.value / getattr(observed, "exposure", 1),
         "event": getattr(observed, "event", None),
         "horizon": getattr(outcome, "horizon", None),
         "used": used.astype(int),
         "weights": sample.weights if "weights" in sample.roles else None,
         "clusters": sample.clusters,
-        "propensity": sample.propensity,
+        "propensity": None if sample.propensity is None else sample.propensity[:, 1],
         "threads": problem.control.threads,
         "seed": problem.seed % 2**31,
     }

@@ -143,7 +143,7 @@ def flipped(
         new.where(flips, old)
         for old, new in zip(sample.observed, other or sample.observed, strict=True)
     )
-    return replace(sample, treated=sample.treated ^ flips, observed=observed)
+    return replace(sample, assigned=sample.assigned ^ flips, observed=observed)
 
 
 def _perturbed(
@@ -174,6 +174,6 @@ def other_arm(fit: Trained, rng: np.random.Generator) -> tuple[Values, ...]:
     """Draw every row's outcomes for the arm that it was not in. Missing ones stay missing."""
     parts = zip(fit.outcomes, fit.sample.observed, fit.training_predictions(), strict=True)
     return tuple(
-        outcome.draw(observed, prediction, 1 - fit.sample.treated, rng).only(observed.present)
+        outcome.draw(observed, prediction, 1 - fit.sample.assigned, rng).only(observed.present)
         for outcome, observed, prediction in parts
     )

@@ -34,7 +34,7 @@ def tarnet(problem: Problem) -> MethodResults:
         "tarnet",
         {"values": values},
         [sample.task(outcome.likelihood, observed, folds) for outcome, observed in tasks],
-        0.0,
+        sample.coding.values,
         np.arange(control.folds),
         np.array(control.loss_weights_of(each.name for each in problem.outcomes)),
         [Run(schedule, decay / len(sample)) for decay in DECAYS],
@@ -68,7 +68,7 @@ def _likeliest(
     known = observed.present
 
     def likelihood(prediction: Prediction) -> float:
-        rows = observed.take(known), sample.treated[known], prediction.take(known)
+        rows = observed.take(known), sample.assigned[known], prediction.take(known)
         measured = outcome.metrics(*rows, sample.weights[known])
         return measured.get("log_likelihood") or -measured["rmse"]
 

@@ -1,1 +1,1 @@
-"""The rows of a study, and its treatment."""
+"""The rows of a study, and where they hold evidence."""

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.special import logit
@@ -12,11 +12,11 @@ from ..core.arrays import Array, chunks, some_rows
 from ..data.conditions import Condition
 from ..data.covariates import Covariate, Covariates
 from ..features.columns import Columns
-from ..learners.trees import Leaves
+from ..learners.trees import Leaves, boosting
+from ..treatments.base import Treatment
 from .sample import Sample
-from .treatment import ARMS
 
-# A row has almost no chance of an arm if its preference score is this near 0 or 1.
+# A row has almost no chance of an arm if its preference score is below this.
 MARGIN = 0.05
 # An arm is absent from a region that would have held this many of its rows by chance.
 _EXPECTED = 10
@@ -25,10 +25,10 @@ _TOLERANCE = 0.1
 _FEWEST_NEIGHBOURS, _MOST_ROWS, _TREES, _CHUNK = 5, 20_000, 60, 8192
 
 
-def preference_log_odds(sample: Sample, propensity: Array) -> Array:
-    """Return the log odds of treatment that each row would have if the arms were of one size."""
-    overall = np.average(sample.treated, weights=sample.weights)
-    return logit(np.clip(propensity, 1e-6, 1 - 1e-6)) - logit(overall)
+def preference_log_odds(sample: Sample, propensities: Array) -> Array:
+    """Return the log odds of each arm for each row, had that arm held half of the study."""
+    overall = np.bincount(sample.assigned, sample.weights) / sample.weights.sum()
+    return logit(np.clip(propensities, 1e-6, 1 - 1e-6)) - logit(overall)
 
 
 @dataclass(frozen=True)
@@ -52,18 +52,16 @@ class Region:
 
 @dataclass(frozen=True)
 class Preference:
-    """A small copy of the propensity's model, and the `limits` beyond which an arm is absent."""
+    """A small copy of one arm's preference score, and the `limit` below which it is absent."""
 
     columns: Columns
     coefficients: Array
     trees: Leaves
-    limits: Array
+    limit: float
 
     @classmethod
-    def learn(cls, sample: Sample, log_odds: Array) -> Preference | None:
-        """Fit a line and trees to the `log_odds`, unless both arms are seen at all of them."""
-        if np.isinf(_limits(log_odds, sample.treated)).all():
-            return None
+    def learn(cls, sample: Sample, log_odds: Array, in_arm: Array) -> Preference:
+        """Fit a line and trees to the `log_odds`."""
         columns, rows = Columns.learn(sample.covariates), some_rows(len(sample), _MOST_ROWS)
         values = columns.transform(sample.covariates.take(rows))
         centre, scale = values.mean(axis=0), values.std(axis=0) + 1e-300
@@ -72,9 +70,9 @@ class Preference:
         slopes = np.linalg.solve(gram, log_odds @ standard) / scale
         line = np.append(log_odds.mean() - centre @ slopes, slopes)
         left = log_odds - line[0] - values @ slopes
-        trees = Leaves.grow(values, left, np.ones(len(rows)), 0.5, _TREES, 0.001 * len(rows))
-        copied = cls(columns, line, trees, np.empty(0)).log_odds(sample.covariates)
-        return cls(columns, line, trees, _limits(copied, sample.treated))
+        trees = boosting(values, _TREES, 0.001 * len(rows))(left, np.ones(len(rows)), 0.5)
+        copy = cls(columns, line, trees, -np.inf)
+        return replace(copy, limit=_limit(copy.log_odds(sample.covariates), in_arm))
 
     def log_odds(self, covariates: Covariates) -> Array:
         """Predict each row's."""
@@ -86,15 +84,10 @@ class Preference:
         return self.coefficients[0] + np.concatenate(both)
 
 
-def _limits(log_odds: Array, treated: Array) -> Array:
-    """Return how far each arm reaches into the other's side, control first, or else infinity."""
-    limits = np.full(len(ARMS), np.inf)
-    for arm, sign in enumerate((1, -1)):
-        own = np.sort(sign * log_odds[treated == arm])
-        limit = max(own[-_FEWEST_NEIGHBOURS], logit(1 - MARGIN))
-        if np.sum(sign * log_odds > limit) * np.mean(treated == arm) >= 2 * _EXPECTED:
-            limits[arm] = limit
-    return limits
+def _limit(log_odds: Array, in_arm: Array) -> float:
+    """Return how low an arm's rows reach, if many others lie lower, or else minus infinity."""
+    limit = min(np.sort(log_odds[in_arm])[_FEWEST_NEIGHBOURS - 1], logit(MARGIN))
+    return limit if np.sum(log_odds < limit) * in_arm.mean() >= 2 * _EXPECTED else -np.inf
 
 
 @dataclass(frozen=True)
@@ -107,25 +100,32 @@ class CommonSupport:
         The least and the greatest value of each.
     complete : (covariates,)
         Whether it was never missing.
+    preferences
+        For each arm, if any is absent somewhere.
     """
 
     ranges: Array
     complete: Array
     regions: tuple[Region, ...]
-    preference: Preference | None
+    preferences: tuple[Preference, ...]
 
     @classmethod
-    def learn(cls, sample: Sample, propensity: Array) -> CommonSupport:
-        """Learn it from the rows that have weight."""
-        log_odds = preference_log_odds(sample, propensity)[sample.weights > 0]
-        sample = sample if sample.weights.all() else sample.take(np.flatnonzero(sample.weights))
+    def learn(cls, sample: Sample, propensities: Array | None) -> CommonSupport:
+        """Learn it from the rows that have weight. A dose has no `propensities`."""
+        counted = np.flatnonzero(sample.weights)
+        log_odds: Iterable[Array] = (
+            [] if propensities is None else preference_log_odds(sample, propensities)[counted].T
+        )
+        sample = sample if sample.weights.all() else sample.take(counted)
+        arms = [(each, sample.assigned == arm) for arm, each in enumerate(log_odds)]
+        absent = any(np.isfinite(_limit(*arm)) for arm in arms)
         covariates = sample.covariates
         values = [covariates.values[:, span] for _, span in covariates.spans()]
         ranges = [[np.fmin.reduce(each, None), np.fmax.reduce(each, None)] for each in values]
         regions = (
             Region(condition, holds, arm, count)
             for item, own in zip(covariates.columns, values, strict=True)
-            for arm, in_arm in enumerate(np.eye(len(ARMS), dtype=bool)[:, sample.treated])
+            for arm, (_, in_arm) in enumerate(arms)
             if not item.trajectory
             for condition, holds, count in _without(item, own[:, 0], in_arm)
             if count * in_arm.mean() >= _EXPECTED
@@ -134,18 +134,21 @@ class CommonSupport:
             np.reshape(ranges, (-1, 2)),
             np.array([not np.isnan(each).all(axis=1).any() for each in values], bool),
             tuple(sorted(regions, key=lambda region: -region.rows)),
-            Preference.learn(sample, log_odds),
+            tuple(Preference.learn(sample, *arm) for arm in arms if absent),
         )
 
-    def log_odds(self, covariates: Covariates) -> Array:
-        """Return each row's preference score as log odds: 0 if no arm is scarce anywhere."""
-        model = self.preference
-        log_odds = model.log_odds(covariates) if model else np.zeros(len(covariates))
+    def log_odds(self, covariates: Covariates, arms: int) -> Array:
+        """Return the rows' preference scores for each arm as log odds: 0 if none is ever scarce."""
+        log_odds = np.zeros((len(covariates), arms))
+        for arm, model in enumerate(self.preferences):
+            log_odds[:, arm] = model.log_odds(covariates)
         for region in self.regions:
-            log_odds[region.holds_for(covariates)] = -np.inf if region.arm else np.inf
+            log_odds[region.holds_for(covariates), region.arm] = -np.inf
         return log_odds
 
-    def faults(self, covariates: Covariates) -> Iterator[tuple[Array, str, int | None, str]]:
+    def faults(
+        self, covariates: Covariates, treatment: Treatment
+    ) -> Iterator[tuple[Array, str, int | None, str]]:
         """Yield masks of unsupported rows, each with its covariate, its absent arm and a reason."""
         for j, (item, span) in enumerate(covariates.spans()):
             values, (low, high) = covariates.values[:, span], self.ranges[j]
@@ -158,13 +161,12 @@ class CommonSupport:
                 reason = f"'{item.name}' is missing, as it never was in the study"
                 yield np.isnan(values).all(axis=1), item.name, None, reason
         for region in self.regions:
-            reason = f"the {ARMS[region.arm]} arm has nobody where {region.text}"
+            reason = f"the {treatment.phrase(region.arm)} has nobody where {region.text}"
             yield region.holds_for(covariates), region.condition.covariate.name, region.arm, reason
-        if self.preference is not None:
-            log_odds = self.preference.log_odds(covariates)
-            for arm, sign in enumerate((1, -1)):
-                reason = f"the {ARMS[arm]} arm has almost nobody with such covariates"
-                yield sign * log_odds > self.preference.limits[arm], "", arm, reason
+        for arm, model in enumerate(self.preferences):
+            if np.isfinite(model.limit):
+                reason = f"the {treatment.phrase(arm)} has almost nobody with such covariates"
+                yield model.log_odds(covariates) < model.limit, "", arm, reason
 
 
 def _without(

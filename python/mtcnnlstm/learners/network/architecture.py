@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from importlib import import_module
-from typing import Any
 
 from ...core.arrays import Array
 from .ops import Tensor, Tensors
@@ -18,10 +17,12 @@ class Architecture:
     Attributes
     ----------
     initial
-        (rng, members, input shapes without rows, output starts, control) -> weights.
+        (rng, members, input shapes without rows, output starts, `Plan.effects`, control) ->
+        weights.
     forward
-        (weights, inputs, arms, noise) -> for each treatment vector of `arms`, outputs of shape
-        (members, outputs, rows). `noise` is None except in training.
+        (weights, inputs, arms, noise) -> for each entry of `arms`, outputs of shape (members,
+        outputs, rows). An entry has the treatment's codes along its first axis. `noise` is None
+        except in training.
     penalty
         (weights, strength of each output, shape of the run) -> the penalty. A penalised
         network's losses are divided by the root mean square of their gradients, so one strength
@@ -32,7 +33,7 @@ class Architecture:
         Whether a count's mean is the softplus of its output, and not the exponential.
     """
 
-    initial: Callable[[Any, int, dict[str, tuple[int, ...]], Array, Any], dict[str, Array]]
+    initial: Callable[..., dict[str, Array]]
     forward: Callable[[Tensors, Tensors, Sequence[Tensor], Tensor | None], list[Tensor]]
     penalty: Callable[[Tensors, Tensor, Tensors], Tensor] | None = None
     noise: int = 0

@@ -8,7 +8,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ...core.arrays import Array
+from ...core.arrays import Array, of_arm
 from ..tasks import Task
 
 
@@ -61,8 +61,8 @@ class Plan:
     ----------
     inputs
         The network's inputs, rows first.
-    centre
-        Is subtracted from the treatment before the network sees it.
+    codes : (arms, codes)
+        What the network reads of the treatment.
     excluded_folds
         The fold that each member never trains on.
     """
@@ -70,15 +70,21 @@ class Plan:
     architecture: str
     inputs: dict[str, Array]
     tasks: Sequence[Task]
-    centre: float
+    codes: Array
     excluded_folds: Array
     loss_weights: Array
     runs: Sequence[Run]
 
+    @property
+    def effects(self) -> tuple[int, int]:
+        """The numbers of the codes whose effects vary with the covariates, and of the others."""
+        modified = min(self.tasks[0].coding.modified, self.codes.shape[1])
+        return modified, self.codes.shape[1] - modified
+
     @cached_property
     def table(self) -> Array:
-        """Each row's treatment and fold, then the two labels and the weight of each task."""
-        columns = [self.tasks[0].treated - self.centre, self.tasks[0].folds]
+        """Each row's codes and fold, then the two labels and the weight of each task."""
+        columns = [*of_arm(self.codes, self.tasks[0].assigned).T, self.tasks[0].folds]
         for task in self.tasks:
             value, auxiliary = np.broadcast_arrays(task.labels.value, task.labels.auxiliary)
             columns += [np.nan_to_num(value), auxiliary, task.weights * ~np.isnan(value)]

@@ -17,7 +17,7 @@ from .plans import Plan
 
 CHUNK = 2048
 Inputs = dict[str, Array]
-# Each task's link and any extra zero, of shape (runs, folds, rows, 2).
+# Each task's link and any extra zero, of shape (runs, folds, rows, arms).
 Outputs = list[tuple[Array, Array | None]]
 
 
@@ -30,14 +30,14 @@ def take(inputs: Inputs, rows: Array | slice) -> Inputs:
 class Stack:
     """A trained network for each run and fold, in that order along the members.
 
-    `arms`, of shape (2, tasks), is what each task reads for control and for treatment.
+    `codes`, of shape (arms, codes, tasks), is what each task reads of each arm.
     """
 
     architecture: str
     heads: tuple[Head, ...]
     shifts: Array
     scales: Array
-    arms: Array
+    codes: Array
     runs: int
     weights: dict[str, Array]
 
@@ -59,16 +59,18 @@ class Stack:
     def predict(self, inputs: Inputs) -> Outputs:
         """Run every member, on a chunk of rows at a time."""
         count = len(next(iter(inputs.values())))
-        both = np.concatenate(
+        outputs = np.concatenate(
             [self._forward(take(inputs, c)) for c in chunks(count, CHUNK)], axis=2
         )
         softplus = architecture(self.architecture).softplus
 
         def by_run(values: Array) -> Array:
-            return values.reshape(self.runs, len(values) // self.runs, -1, 2).astype(float)
+            return values.reshape(self.runs, len(values) // self.runs, -1, len(self.codes)).astype(
+                float
+            )
 
         parts = zip(
-            split_outputs(self.heads, both, softplus), self.shifts, self.scales, strict=True
+            split_outputs(self.heads, outputs, softplus), self.shifts, self.scales, strict=True
         )
         return [
             (shift + scale * by_run(link(main, zero)), None if zero is None else by_run(zero))
@@ -79,9 +81,9 @@ class Stack:
         network, count = architecture(self.architecture), len(next(iter(inputs.values())))
         # Only a penalised network gives each output a treatment of its own.
         tasks = output_tasks(self.heads)
-        arms = self.arms[:, tasks, None] if network.penalty else self.arms[:, [0] * count]
-        both = network.forward(self.weights, inputs, list(arms.astype(np.float32)), None)
-        return np.stack(both, axis=-1)
+        arms = self.codes[..., tasks, None] if network.penalty else self.codes[..., [0] * count]
+        outputs = network.forward(self.weights, inputs, list(arms.astype(np.float32)), None)
+        return np.stack(outputs, axis=-1)
 
 
 def train_stacks(
@@ -136,7 +138,7 @@ def _joined(plan: Plan, runs: list[dict[str, Array]]) -> Stack:
         tuple(task.likelihood.head for task in plan.tasks),
         np.array([task.labels.shift for task in plan.tasks]),
         np.array([task.labels.scale for task in plan.tasks]),
-        np.outer([-plan.centre, 1 - plan.centre], [task.given_treatment for task in plan.tasks]),
+        plan.codes[..., None] * [task.given_treatment for task in plan.tasks],
         len(runs),
         {name: np.concatenate([run[name] for run in runs]) for name in runs[0]},
     )

@@ -40,13 +40,14 @@ def step(
     flat, first, second, squares = state
     weights, own_heads = unpack(flat, layout), [each.head for each in likelihoods]
     learning_rate, phase, share = tf.unstack(batch["clock"])
-    arm, fold, *columns = tf.unstack(batch["table"])
+    codes = batch["table"].shape[0] - 1 - 3 * len(likelihoods)
+    arm, (fold, *columns) = batch["table"][:codes], tf.unstack(batch["table"][codes:])
     trains = tf.cast(tf.not_equal(fold, settings["excluded_folds"][:, None, None]), tf.float32)
     sampling = tf.stack(columns[2::3])
     with tf.GradientTape() as tape:
         tape.watch(weights)
         if network.penalty:
-            arm *= settings["given_treatment"]
+            arm = arm[:, None] * settings["given_treatment"]
         (outputs,) = network.forward(weights, batch["inputs"], [arm], batch.get("noise"))
         penalty = tf.constant(0.0)
         if network.penalty:

@@ -42,7 +42,7 @@ def train(
         : len(tasks)
     ]
     shapes = {name: values.shape[1:] for name, values in plan.inputs.items()}
-    weights = network.initial(rng, members, shapes, starts, control)
+    weights = network.initial(rng, members, shapes, starts, plan.effects, control)
     weights["log_dispersion"] = np.zeros((members, len(likelihoods), 1))
     layout = tuple((name, values.shape) for name, values in weights.items())
     flat = np.concatenate([values.ravel() for values in weights.values()], dtype=np.float32)

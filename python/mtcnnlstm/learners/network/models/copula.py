@@ -23,6 +23,7 @@ def initial(
     members: int,
     shapes: dict[str, tuple[int, ...]],
     starts: Array,
+    effects: tuple[int, int],
     control: Control,
 ) -> dict[str, Array]:
     """Draw the weights as Keras does by default."""
@@ -39,7 +40,7 @@ def forward(
     """Return the outputs under each treatment of `arms`."""
     outputs = []
     for arm in arms:
-        step = ops.concat([inputs["values"], arm[:, None]], axis=1)[:, None]
+        step = ops.concat([inputs["values"], arm[0][:, None]], axis=1)[:, None]
         convolved = ops.relu(layers.conv1d(weights, "conv", step))[:, :, 0]
         outputs.append(layers.dense(weights, "heads", layers.lstm_step(weights, "lstm", convolved)))
     return outputs

@@ -2,13 +2,15 @@
 
 A shared trunk, Conv1D then LSTM, reads the static covariates as the channels of one step. Each
 history goes through a Conv1D, pooling and an LSTM along real time, and joins them. An output is
-base(x) + (centred treatment) * effect(x), and each of those two parts adds a reading of the trunk,
-a linear skip and a small layer of its own. Treatment never enters the trunk.
+base(x) + code * effect(x), with an effect for each centred code of the treatment. Each of those
+parts adds a reading of the trunk, a linear skip and a small layer of its own. Treatment never
+enters the trunk.
 """
 
 from __future__ import annotations
 
 from collections.abc import Sequence
+from operator import mul
 
 import numpy as np
 
@@ -31,10 +33,12 @@ def initial(
     members: int,
     shapes: dict[str, tuple[int, ...]],
     starts: Array,
+    effects: tuple[int, int],
     control: Control,
 ) -> dict[str, Array]:
     """Draw the weights. The first layer's units are the trunk's, the skips, then the parts' own."""
-    parts = 2 * len(starts)
+    modified, constant = effects
+    parts = (1 + modified) * len(starts)
     first = control.filters + parts * (1 + OWN_UNITS)
     histories = [name for name in shapes if name.startswith("history")]
     linear = shapes["linear"][0] + HISTORY_UNITS * len(histories)
@@ -48,8 +52,10 @@ def initial(
         "first_bias": rng.normal(size=(members, first, 1)) * 0.3 * hidden,
         "own": rng.normal(size=(members, parts, OWN_UNITS, 1)) * 0.3,
         "parts": rng.normal(size=(members, parts, control.filters + control.units)) * 0.3,
-        "parts_bias": np.tile(np.append(starts, 0 * starts)[:, None], (members, 1, 1)),
+        "parts_bias": np.tile(np.pad(starts, (0, parts - len(starts)))[:, None], (members, 1, 1)),
     }
+    if constant:
+        weights["curve"] = np.zeros((members, constant, len(starts), 1))
     if control.units:
         weights |= layers.lstm_weights(
             rng, "lstm", members, control.units, control.filters, recurrent=False
@@ -77,7 +83,7 @@ def _history(weights: Tensors, name: str, sequence: Tensor) -> Tensor:
 def forward(
     weights: Tensors, inputs: Tensors, arms: Sequence[Tensor], noise: Tensor | None
 ) -> list[Tensor]:
-    """Return the outputs under each centred treatment of `arms`."""
+    """Return the outputs under each entry of `arms`."""
     members, first, ramps, curved = weights["ramps"].shape
     static, hidden = weights["linear"], weights["first_bias"]
     if histories := sorted(name for name in inputs if name.startswith("history")):
@@ -97,8 +103,15 @@ def forward(
         trunk = ops.concat([layers.lstm_step(weights, "lstm", trunk), trunk], axis=1)
     own = ops.reshape(layers.silu(own), [*weights["own"].shape[:3], -1])
     parts = layers.dense(weights, "parts", trunk) + skip + ops.reduce_sum(weights["own"] * own, 2)
-    base, effect = ops.split(parts, 2, axis=1)
-    return [base + arm * effect for arm in arms]
+    outputs = arms[0].shape[1]
+    base, *effects = ops.split(parts, parts.shape[1] // outputs, axis=1)
+    results = []
+    for arm in arms:
+        codes = ops.unstack(arm[: len(effects)], axis=0)
+        results.append(sum(map(mul, codes, effects), base))
+        if "curve" in weights:
+            results[-1] += ops.reduce_sum(weights["curve"] * arm[len(effects) :], axis=1)
+    return results
 
 
 def penalty(weights: Tensors, strength: Tensor, shape: Tensors) -> Tensor:
@@ -110,15 +123,16 @@ def penalty(weights: Tensors, strength: Tensor, shape: Tensors) -> Tensor:
     members, parts, own, _ = weights["own"].shape
     ramps = _RAMPS * ops.reduce_sum(ops.square(weights["ramps"]), axis=2)
     squares = ops.concat([ops.square(weights["linear"]), ramps], axis=2)
-    each = ops.concat([strength, _EFFECT * strength], axis=0)[:, None]
+    outputs = strength.shape[0]
+    each = ops.concat([strength, *[_EFFECT * strength] * (parts // outputs - 1)], axis=0)[:, None]
     mean = ops.reduce_mean(strength)
-    shared = mean * (parts / 2) ** 0.7
+    shared = mean * outputs**0.7
 
     # Groups are unions of units, so one product with a table of membership sums them all.
     filters = _sizes(weights)[0]
     part = np.hstack([np.zeros((parts, filters)), np.eye(parts), np.eye(parts).repeat(own, axis=1)])
     trunk = 1 - part.sum(axis=0)
-    membership = np.vstack([part, trunk, part[parts // 2 :].sum(axis=0), np.ones_like(trunk)])
+    membership = np.vstack([part, trunk, part[outputs:].sum(axis=0), np.ones_like(trunk)])
     groups = np.tile(membership.astype(np.float32), (members, 1, 1)) @ squares
     others = ops.stack([shared, _ALL_EFFECTS * mean, _ALL_PATHS * shared])[:, None]
     sparse = ops.concat([shape["own"] * each, others], axis=0)
@@ -133,6 +147,8 @@ def penalty(weights: Tensors, strength: Tensor, shape: Tensors) -> Tensor:
     total += shape["unit"] * shared * ops.reduce_sum(is_hidden * size(ops.reduce_sum(squares, 2)))
     later = ops.reduce_sum(each * ops.square(weights["parts"]))
     later += ops.reduce_sum(each[..., None] * ops.square(weights["own"]))
+    if "curve" in weights:
+        later += ops.reduce_sum(strength[:, None] * ops.square(weights["curve"]))
     for name, values in weights.items():
         if name.endswith(("lstm", "conv", "recurrent")):
             later += shared * ops.reduce_sum(ops.square(values))

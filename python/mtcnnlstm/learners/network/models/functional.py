@@ -24,6 +24,7 @@ def initial(
     members: int,
     shapes: dict[str, tuple[int, ...]],
     starts: Array,
+    effects: tuple[int, int],
     control: Control,
 ) -> dict[str, Array]:
     """Draw the weights as Keras does by default."""
@@ -41,7 +42,7 @@ def forward(
     """Return the outputs under each treatment of `arms`."""
     values, outputs = inputs["values"], []
     for arm in arms:
-        sequence = ops.stack([values, arm[:, None] * ops.ones_like(values)], axis=2)
+        sequence = ops.stack([values, arm[0][:, None] * ops.ones_like(values)], axis=2)
         windows = layers.windows(layers.conv1d(weights, "conv", sequence), POOL)
         # ReLU and the maximum commute, and this order halves the work.
         pooled = ops.relu(ops.maximum(*ops.unstack(windows, axis=3)))

@@ -24,6 +24,7 @@ def initial(
     members: int,
     shapes: dict[str, tuple[int, ...]],
     starts: Array,
+    effects: tuple[int, int],
     control: Control,
 ) -> dict[str, Array]:
     """Draw the weights. Both heads begin at the outcomes' overall levels."""
@@ -46,7 +47,7 @@ def forward(
         layers.dense(weights, f"{arm}_output", ops.elu(layers.dense(weights, arm, shared)))
         for arm in _ARMS
     )
-    return [control + arm * (treated - control) for arm in arms]
+    return [control + arm[0] * (treated - control) for arm in arms]
 
 
 def penalty(weights: Tensors, strength: Tensor, shape: Tensors) -> Tensor:

@@ -1,0 +1,1 @@
+"""Several arms, doses and instruments, beside their yardsticks and peers."""
