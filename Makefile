@@ -62,6 +62,8 @@ bench-more: env ## Measure the tables of the other pages in docs/, resuming
 	@$(call finish,treatments)
 	@$(ACTIVATE) python -m benchmarks.treatments.real
 	@$(ACTIVATE) python -m benchmarks.treatments.speed
+	@$(call finish,events)
+	@$(ACTIVATE) python -m benchmarks.events.speed
 	@$(call finish,papers.simulation)
 	@$(call finish,papers.compas)
 	@$(ACTIVATE) python -m benchmarks.papers.speed

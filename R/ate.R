@@ -19,12 +19,16 @@
 #'   weights people by e(1 - e) for a propensity e. With [arms()], an arm's label means those who
 #'   had it.
 #' @param contrast `"difference"` or `"ratio"`. A ratio's interval and p-value are worked out on the
-#'   log scale; `std.error / estimate` is the standard error of its logarithm.
+#'   log scale; `std.error / estimate` is the standard error of its logarithm. `"nnt"` is the number
+#'   needed to treat to prevent one event, and is negative for a harm. If the difference's interval
+#'   holds zero, `through.infinity` is true: the interval runs up from `conf.low` to infinity, and
+#'   on from minus infinity to `conf.high`.
 #' @param estimand `"any"` is the risk that a count is above zero. For a censored time, `"survival"`
-#'   is the probability at the horizon, and, in comparisons of the arms' averages, `"hazard_ratio"`
-#'   is the ratio of their marginal cumulative hazards there. Several may be given. Outcomes that
-#'   have none of them keep their default.
-#' @param horizon Another horizon for censored times.
+#'   and `"risk"` are probabilities at the horizon, and, in comparisons of the arms' averages,
+#'   `"hazard_ratio"` is the ratio of their marginal cumulative hazards there. A competing cause
+#'   also has `"time_lost"`, and recurrent events have the `"rate"` while alive. Several may be
+#'   given. Outcomes that have none of them keep their default.
+#' @param horizon Another horizon for censored times, or several.
 #' @param by The name of a column, measured before treatment, that defines subgroups.
 #' @param outcomes Names of the outcomes to report. By default, all.
 #' @param pairs With [arms()], `"all"` compares every arm with every other.

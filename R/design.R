@@ -8,7 +8,7 @@
 #
 # `roles` names the columns of further roles, as in list(weights = "w", cluster = NULL).
 build_design <- function(formula, data, treatment, horizon = NULL, roles = list(),
-                         check = check_roles, call = caller_env()) {
+                         check = check_roles, origin = NULL, call = caller_env()) {
   if (missing(formula) || !rlang::is_formula(formula, lhs = TRUE)) {
     abort_input(
       "`formula` must have outcomes on its left and covariates on its right.",
@@ -35,7 +35,7 @@ build_design <- function(formula, data, treatment, horizon = NULL, roles = list(
   check_columns(data, roles, call)
   env <- environment(formula) %||% globalenv()
 
-  outcomes <- read_outcomes(formula[[2]], data, env, horizon, call)
+  outcomes <- read_outcomes(formula[[2]], data, env, list(horizon = horizon, origin = origin), call)
   responses <- do.call(c, lapply(outcomes, `[[`, "terms"))
   exposures <- do.call(c, lapply(outcomes, `[[`, "exposure"))
   others <- setdiff(names(data), c(roles, term_field(c(responses, exposures), "sources")))

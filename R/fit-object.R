@@ -25,8 +25,14 @@ new_fit <- function(core, design = NULL, data = NULL, call = caller_env()) {
   held <- transient(fit)
   held$core <- core
   # A copy, because data.table can reorder the user's rows in place.
-  held$data <- rlang::duplicate(data)
+  held$data <- rlang::duplicate(analysed_rows(fit, data))
   fit
+}
+
+# Of start-stop rows, a fit has each person's earliest.
+analysed_rows <- function(fit, data) {
+  earliest <- fit[["earliest"]]
+  if (is.null(earliest) || is.null(data) || nrow(data) == fit$rows) data else data[earliest, ]
 }
 
 kept_calls <- c(description = "describe", effects = "ate", overview = "glance")
@@ -76,6 +82,7 @@ training_data <- function(fit, data = NULL, call = caller_env()) {
     return(transient(fit)$data)
   }
   check_data(data, call = call)
+  data <- analysed_rows(fit, data)
   same <- nrow(data) == fit$rows &&
     call_core("is_training_data", fit, new_frame(fit, data, TRUE, call), .call = call)
   if (!same) {

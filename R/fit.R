@@ -14,6 +14,9 @@
 #' | `binary(y, event = )` | Binary; `event` is the label that counts as 1 | risks |
 #' | `counts(y, family = , exposure = )` | A count | mean counts, or rates with an `exposure` |
 #' | `Surv(time, status)`, a `Surv` column | A right-censored time | restricted mean survival time |
+#' | `Surv(entry, time, status)` | The same, with delayed entry | restricted mean survival time |
+#' | `Surv(time, state)` | Competing risks: an outcome for each cause | risks by the horizon |
+#' | `recurrent(start, stop, event, id = , terminal = )` | Recurrent events | their mean numbers |
 #'
 #' `family` is `"poisson"`, `"nb"`, `"zip"` or `"zinb"`, and by default is chosen on held-out
 #' likelihood. `exposure` is a positive column of time at risk. `status` is 0/1, 1/2 (where 2 is the
@@ -22,6 +25,12 @@
 #'
 #' A status is refused if its name suggests censoring, as CDISC's `CNSR` does, or if its value
 #' labels put its codes in doubt. Name the event then, as in `Surv(AVAL, CNSR == 0)`.
+#'
+#' `state` is a factor whose first level is censoring, and whose other levels name the outcomes. The
+#' effect on a cause is the total one: a treatment can prevent one by causing another.
+#'
+#' `recurrent()` takes start-stop rows, and is named after its `event`. The fit has one row for each
+#' `id`, with the covariates of the earliest. The risk of any `terminal` event is a further outcome.
 #'
 #' @section Covariates:
 #' The right side takes numbers, factors, text, logicals, dates and matrix columns, with missing
@@ -40,8 +49,10 @@
 #' @param treatment The name of the column that holds the two arms; or [arms()] for more, or a
 #'   [dose()].
 #' @param ... Must be empty, so that later arguments are named in full.
-#' @param horizon The end of the restricted mean survival time: one number, or numbers named after
+#' @param horizon The end of the restricted mean or of the risk: one number, or numbers named after
 #'   censored outcomes. By default, the last time at which 10% of each arm is at risk.
+#' @param origin Ask about those who reach this time, as when age is the time scale. It is given as
+#'   `horizon` is, and on the same scale.
 #' @param model `"default"`, or a published network: `"functional"`, `"copula"` or `"plain"`.
 #' @param treated The value of `treatment` in the treated arm. By default 1, true or yes, and
 #'   failing that a factor's second used level. The codes 1 and 2 need it, and so does a second
@@ -73,17 +84,18 @@
 #' )
 #' fit
 #' @export
-fit_mtcnnlstm <- function(formula, data, treatment, ..., horizon = NULL, model = "default",
-                          treated = NULL, instrument = NULL, weights = NULL, cluster = NULL,
-                          propensity = NULL, seed = NULL, control = mtcnnlstm_control(),
-                          progress = TRUE) {
+fit_mtcnnlstm <- function(formula, data, treatment, ..., horizon = NULL, origin = NULL,
+                          model = "default", treated = NULL, instrument = NULL, weights = NULL,
+                          cluster = NULL, propensity = NULL, seed = NULL,
+                          control = mtcnnlstm_control(), progress = TRUE) {
   check_no_dots(...)
   name <- treatment_name(treatment)
   design <- build_design(
     formula, data, name, horizon,
     roles = list(
       instrument = instrument, weights = weights, cluster = cluster, propensity = propensity
-    )
+    ),
+    origin = origin
   )
   core <- call_model(
     "fit_mtcnnlstm", design$frame, design$outcomes, core_treatment(treatment, data),

@@ -5,18 +5,21 @@ outcome_markers <- list(
   continuous = function(y) NULL,
   binary = function(y, event) NULL,
   counts = function(y, family, exposure) NULL,
-  Surv = function(time, time2, event, type) NULL
+  Surv = function(time, time2, event, type) NULL,
+  recurrent = function(start, stop, event, id, terminal) NULL
 )
 
-read_outcomes <- function(lhs, data, env, horizon, call) {
+# `span` has any `horizon` and `origin`.
+read_outcomes <- function(lhs, data, env, span, call) {
   outcomes <- lapply(split_sum(lhs), read_outcome, data, env, call)
-  censored <- vapply(outcomes, function(outcome) outcome$object$name == "Survival", NA)
-  times <- lapply(outcomes[censored], function(outcome) outcome$terms[[1]])
-  horizons <- match_horizons(horizon, times, call)
-  outcomes[censored] <- Map(function(outcome, horizon) {
-    outcome$object$arguments$horizon <- horizon
-    outcome
-  }, outcomes[censored], horizons)
+  timed <- vapply(outcomes, function(each) each$object$name %in% c("Survival", "Recurrent"), NA)
+  times <- lapply(outcomes[timed], function(outcome) outcome$terms[[1]])
+  for (end in names(span)) {
+    outcomes[timed] <- Map(function(outcome, value) {
+      outcome$object$arguments[[end]] <- value
+      outcome
+    }, outcomes[timed], match_times(span[[end]], end, times, call))
+  }
   outcomes
 }
 
@@ -41,6 +44,9 @@ read_outcome <- function(expr, data, env, call) {
   }
   if (marker == "Surv") {
     return(censored_outcome(given, setting("type"), term, data, call))
+  }
+  if (marker == "recurrent") {
+    return(recurrent_outcome(given, term, call))
   }
   y <- term(given[["y"]])
   exposure <- if (!is.null(given[["exposure"]])) term(given[["exposure"]])
@@ -97,27 +103,28 @@ is_binary <- function(values) {
   length(seen) <= 2 || all(seen %in% c("yes", "no", "true", "false", "1", "0"))
 }
 
-# One horizon, or NULL, for each of the terms `times`.
-match_horizons <- function(horizon, times, call) {
+# One value of the `argument`, or NULL, for each of the terms `times`.
+match_times <- function(given, argument, times, call) {
   outcomes <- term_field(times, "name")
-  if (!is.null(horizon) && length(times) == 0) {
-    abort_input("`horizon` applies only to a `Surv()` outcome, and there is none.", call = call)
+  if (!is.null(given) && length(times) == 0) {
+    problem <- sprintf("`%s` applies only to a `Surv()` outcome, and there is none.", argument)
+    abort_input(problem, call = call)
   }
-  named <- !is.null(names(horizon))
-  valid <- all(names(horizon) %in% outcomes) && !anyDuplicated(names(horizon))
-  if (!valid || (!named && length(horizon) > 1)) {
+  named <- !is.null(names(given))
+  valid <- all(names(given) %in% outcomes) && !anyDuplicated(names(given))
+  if (!valid || (!named && length(given) > 1)) {
     abort_input(
-      "`horizon` must be one number, or numbers named after censored outcomes.",
+      sprintf("`%s` must be one number, or numbers named after censored outcomes.", argument),
       sprintf("Those are %s.", quoted(outcomes)), call
     )
   }
   lapply(times, function(time) {
-    value <- if (!named) horizon else if (time$name %in% names(horizon)) horizon[[time$name]]
+    value <- if (!named) given else if (time$name %in% names(given)) given[[time$name]]
     if (!inherits(value, "difftime")) {
       return(value)
     }
     if (is.null(time$units)) {
-      problem <- sprintf("`horizon` has units, but '%s' has none.", time$name)
+      problem <- sprintf("`%s` has units, but '%s' has none.", argument, time$name)
       abort_input(problem, "Give it as a plain number.", call)
     }
     as.double(value, units = time$units)

@@ -3,6 +3,9 @@
 #' @export
 autoplot.mtcnnlstm_effects <- function(object, ...) {
   check_no_dots(...)
+  if ("nnt" %in% object[["contrast"]]) {
+    abort_input("A number needed to treat is drawn best as its `estimand = \"risk\"`.")
+  }
   by <- setdiff(names(object)[[2]], c("estimand", "arm"))
   parts <- c(lapply(object[by], group_names), if (has_pairs(object)) list(pair_names(object)))
   names <- if (length(parts) > 0) do.call(paste, c(unname(parts), sep = ": ")) else ""
@@ -39,6 +42,12 @@ autoplot.mtcnnlstm_survival <- function(object, ...) {
   check_no_dots(...)
   object$arm <- arm_factor(object$arm)
   whom <- if (is.null(object[["target"]])) "Adjusted survival" else "Survival of compliers"
+  if (!is.null(object[["estimand"]])) {
+    shown <- sub("mean", "mean number", object$estimand)
+    object$outcome <- paste0(object$outcome, ": ", shown)
+    object$estimand <- NULL
+    whom <- "Adjusted curve"
+  }
   outcome_panels(object, ggplot2::aes(.data$time, .data$estimate, fill = .data$arm)) +
     ggplot2::geom_ribbon(ggplot2::aes(ymin = .data$conf.low, ymax = .data$conf.high), alpha = 0.2) +
     ggplot2::geom_line(ggplot2::aes(colour = .data$arm, linetype = .data$arm)) +
@@ -156,7 +165,10 @@ outcome_titles <- function(table) {
   if (is.null(table[["estimand"]])) {
     return(paste0(table$outcome, arms))
   }
-  words <- c(rmst = "RMST", any = "risk of any event", hazard_ratio = "cumulative hazards")
+  words <- c(
+    rmst = "RMST", any = "risk of any event", hazard_ratio = "cumulative hazards",
+    time_lost = "time lost"
+  )
   contrasts <- c(difference = "difference in ", ratio = "ratio of ", slope = "slope of ")
   means <- !is.null(table[["dose"]]) && is.null(table[["reference"]])
   horizon <- table[["horizon"]] %||% NA_real_

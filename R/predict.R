@@ -20,12 +20,14 @@
 #'   * `"rate"`: the expected count per unit of exposure.
 #'   * `"zero"`: the probability that a count is zero.
 #'   * `"survival"`: the probability of surviving past each of `times`.
+#'   * `"cumulative"`: a competing cause's risk, or the number of recurrent events, by each of
+#'     `times`. It is long too, and their `"mean"` is this at the horizon.
 #'   * `"risk"`: a censored time's log relative hazard.
 #' @param arm In `cate()`, which of three or more [arms()] to compare with the reference. In
 #'   `predict()`, `"treated"` or `"control"`, an arm's label, or a dose; by default each row's own.
 #' @param doses With a [dose()], a low and a high one to compare. By default, the row's slope as in
 #'   [ate()].
-#' @param times The times for `type = "survival"`. By default, 21 from zero to the horizon.
+#' @param times The times of curves. By default, 21 from the origin to the horizon.
 #' @param data The data that the model was fitted to. A restored fit holds only the columns that
 #'   the model used, so give this to get the others back.
 #' @return A data frame with a row per row of the data and a column per outcome. For
@@ -55,7 +57,7 @@ cate <- function(fit, newdata = NULL, ..., scale = "response", arm = NULL, doses
 predict.mtcnnlstm <- function(object, newdata = NULL, type = "mean", arm = NULL, times = NULL,
                               ...) {
   check_no_dots(...)
-  long <- identical(type, "survival")
+  long <- isTRUE(type %in% c("survival", "cumulative"))
   if (!is.null(times) && !is.numeric(times)) {
     abort_input("`times` must be plain numbers, in the units of the outcome.")
   }

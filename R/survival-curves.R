@@ -3,6 +3,10 @@
 #' Doubly robust estimates of survival had everybody been in each arm. With an instrument, they are
 #' those of [compliers()].
 #'
+#' For a competing cause the curve is its risk, the cumulative incidence, and for recurrent events
+#' their mean number; the column `estimand` then says which. All the causes of a time are followed
+#' by the survival free of any, which is 1 less their risks.
+#'
 #' @inheritParams ate
 #' @param ... Must be empty.
 #' @param times By default, 25 times up to the horizon.

@@ -1,7 +1,13 @@
 """The error measures that every method is judged by."""
 
+from collections.abc import Iterator
+from typing import Any
+
 import numpy as np
+import pandas as pd
 from numpy.typing import ArrayLike
+
+from benchmarks.store import Row
 
 
 def rmse(errors: ArrayLike) -> float:
@@ -24,3 +30,17 @@ def interval_measures(low: ArrayLike, high: ArrayLike, truth: ArrayLike) -> dict
 def root_pehe(predicted: ArrayLike, truth: ArrayLike) -> float:
     """Return the root mean squared error of individual effects."""
     return rmse(np.asarray(predicted) - np.asarray(truth))
+
+
+def judged(result: str, table: pd.DataFrame, truth: Any, jointly: bool = False) -> Iterator[Row]:
+    """Give each outcome of a table its error, and say whether its intervals held its `truth`."""
+    for outcome, part in table.groupby("outcome", sort=False):
+        true = np.ravel(truth[outcome])
+        covered = (part["conf_low"] <= true) & (true <= part["conf_high"])
+        yield {
+            "outcome": outcome,
+            "result": result,
+            "error": rmse(part["estimate"] - true),
+            "covered": covered.all() * 1.0 if jointly else covered.mean(),
+            "unbounded": np.isinf(part["conf_high"]).mean(),
+        }

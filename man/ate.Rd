@@ -65,14 +65,18 @@ weights people by e(1 - e) for a propensity e. With \code{\link[=arms]{arms()}},
 had it.}
 
 \item{contrast}{\code{"difference"} or \code{"ratio"}. A ratio's interval and p-value are worked out on the
-log scale; \code{std.error / estimate} is the standard error of its logarithm.}
+log scale; \code{std.error / estimate} is the standard error of its logarithm. \code{"nnt"} is the number
+needed to treat to prevent one event, and is negative for a harm. If the difference's interval
+holds zero, \code{through.infinity} is true: the interval runs up from \code{conf.low} to infinity, and
+on from minus infinity to \code{conf.high}.}
 
 \item{estimand}{\code{"any"} is the risk that a count is above zero. For a censored time, \code{"survival"}
-is the probability at the horizon, and, in comparisons of the arms' averages, \code{"hazard_ratio"}
-is the ratio of their marginal cumulative hazards there. Several may be given. Outcomes that
-have none of them keep their default.}
+and \code{"risk"} are probabilities at the horizon, and, in comparisons of the arms' averages,
+\code{"hazard_ratio"} is the ratio of their marginal cumulative hazards there. A competing cause
+also has \code{"time_lost"}, and recurrent events have the \code{"rate"} while alive. Several may be
+given. Outcomes that have none of them keep their default.}
 
-\item{horizon}{Another horizon for censored times.}
+\item{horizon}{Another horizon for censored times, or several.}
 
 \item{by}{The name of a column, measured before treatment, that defines subgroups.}
 

@@ -35,10 +35,12 @@ odds, log rates and log hazards.}
 \item \code{"rate"}: the expected count per unit of exposure.
 \item \code{"zero"}: the probability that a count is zero.
 \item \code{"survival"}: the probability of surviving past each of \code{times}.
+\item \code{"cumulative"}: a competing cause's risk, or the number of recurrent events, by each of
+\code{times}. It is long too, and their \code{"mean"} is this at the horizon.
 \item \code{"risk"}: a censored time's log relative hazard.
 }}
 
-\item{times}{The times for \code{type = "survival"}. By default, 21 from zero to the horizon.}
+\item{times}{The times of curves. By default, 21 from the origin to the horizon.}
 
 \item{data}{The data that the model was fitted to. A restored fit holds only the columns that
 the model used, so give this to get the others back.}

@@ -35,7 +35,7 @@ had it.}
 
 \item{outcome}{The outcome whose weights to use. By default, the first.}
 
-\item{horizon}{Another horizon for censored times.}
+\item{horizon}{Another horizon for censored times, or several.}
 
 \item{outcomes}{Names of the outcomes to report. By default, all.}
 

@@ -46,11 +46,12 @@ By default, equal.}
 \item{target}{\code{"all"}, \code{"treated"} or \code{"control"}.}
 
 \item{estimand}{\code{"any"} is the risk that a count is above zero. For a censored time, \code{"survival"}
-is the probability at the horizon, and, in comparisons of the arms' averages, \code{"hazard_ratio"}
-is the ratio of their marginal cumulative hazards there. Several may be given. Outcomes that
-have none of them keep their default.}
+and \code{"risk"} are probabilities at the horizon, and, in comparisons of the arms' averages,
+\code{"hazard_ratio"} is the ratio of their marginal cumulative hazards there. A competing cause
+also has \code{"time_lost"}, and recurrent events have the \code{"rate"} while alive. Several may be
+given. Outcomes that have none of them keep their default.}
 
-\item{horizon}{Another horizon for censored times.}
+\item{horizon}{Another horizon for censored times, or several.}
 
 \item{outcomes}{Names of the outcomes to report. By default, all.}
 

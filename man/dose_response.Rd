@@ -31,11 +31,12 @@ all its doses, if they are few. Between those few the curve is drawn straight.}
 p-values.}
 
 \item{estimand}{\code{"any"} is the risk that a count is above zero. For a censored time, \code{"survival"}
-is the probability at the horizon, and, in comparisons of the arms' averages, \code{"hazard_ratio"}
-is the ratio of their marginal cumulative hazards there. Several may be given. Outcomes that
-have none of them keep their default.}
+and \code{"risk"} are probabilities at the horizon, and, in comparisons of the arms' averages,
+\code{"hazard_ratio"} is the ratio of their marginal cumulative hazards there. A competing cause
+also has \code{"time_lost"}, and recurrent events have the \code{"rate"} while alive. Several may be
+given. Outcomes that have none of them keep their default.}
 
-\item{horizon}{Another horizon for censored times.}
+\item{horizon}{Another horizon for censored times, or several.}
 
 \item{by}{The name of a column, measured before treatment, that defines subgroups.}
 

@@ -13,6 +13,7 @@ fit_mtcnnlstm(
   treatment,
   ...,
   horizon = NULL,
+  origin = NULL,
   model = "default",
   treated = NULL,
   instrument = NULL,
@@ -34,8 +35,11 @@ fit_mtcnnlstm(
 
 \item{...}{Must be empty, so that later arguments are named in full.}
 
-\item{horizon}{The end of the restricted mean survival time: one number, or numbers named after
+\item{horizon}{The end of the restricted mean or of the risk: one number, or numbers named after
 censored outcomes. By default, the last time at which 10\% of each arm is at risk.}
+
+\item{origin}{Ask about those who reach this time, as when age is the time scale. It is given as
+\code{horizon} is, and on the same scale.}
 
 \item{model}{\code{"default"}, or a published network: \code{"functional"}, \code{"copula"} or \code{"plain"}.}
 
@@ -81,6 +85,9 @@ Join outcomes with \code{+} on the left of the formula. Each is named after its 
    \code{binary(y, event = )} \tab Binary; \code{event} is the label that counts as 1 \tab risks \cr
    \code{counts(y, family = , exposure = )} \tab A count \tab mean counts, or rates with an \code{exposure} \cr
    \code{Surv(time, status)}, a \code{Surv} column \tab A right-censored time \tab restricted mean survival time \cr
+   \code{Surv(entry, time, status)} \tab The same, with delayed entry \tab restricted mean survival time \cr
+   \code{Surv(time, state)} \tab Competing risks: an outcome for each cause \tab risks by the horizon \cr
+   \code{recurrent(start, stop, event, id = , terminal = )} \tab Recurrent events \tab their mean numbers \cr
 }
 
 
@@ -91,6 +98,12 @@ from the formula, so none needs to be attached.
 
 A status is refused if its name suggests censoring, as CDISC's \code{CNSR} does, or if its value
 labels put its codes in doubt. Name the event then, as in \code{Surv(AVAL, CNSR == 0)}.
+
+\code{state} is a factor whose first level is censoring, and whose other levels name the outcomes. The
+effect on a cause is the total one: a treatment can prevent one by causing another.
+
+\code{recurrent()} takes start-stop rows, and is named after its \code{event}. The fit has one row for each
+\code{id}, with the covariates of the earliest. The risk of any \code{terminal} event is a further outcome.
 }
 
 \section{Covariates}{

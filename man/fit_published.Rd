@@ -36,7 +36,7 @@ fit_published(
 \item{train}{The share of rows to train on, drawn at random, or \code{TRUE} or \code{FALSE} for each row.
 By default as published: all rows for \code{"functional"}, and otherwise 70\%.}
 
-\item{horizon}{The end of the restricted mean survival time: one number, or numbers named after
+\item{horizon}{The end of the restricted mean or of the risk: one number, or numbers named after
 censored outcomes. By default, the last time at which 10\% of each arm is at risk.}
 
 \item{treated}{The value of \code{treatment} in the treated arm. By default 1, true or yes, and

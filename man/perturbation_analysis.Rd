@@ -54,7 +54,7 @@ both.}
 
 \item{level}{The confidence level.}
 
-\item{horizon}{The end of the restricted mean survival time: one number, or numbers named after
+\item{horizon}{The end of the restricted mean or of the risk: one number, or numbers named after
 censored outcomes. By default, the last time at which 10\% of each arm is at risk.}
 
 \item{treated}{The value of \code{treatment} in the treated arm. By default 1, true or yes, and

@@ -38,6 +38,11 @@ A data frame with a row per \code{outcome}, \code{arm} and \code{time}. \code{au
 Doubly robust estimates of survival had everybody been in each arm. With an instrument, they are
 those of \code{\link[=compliers]{compliers()}}.
 }
+\details{
+For a competing cause the curve is its risk, the cumulative incidence, and for recurrent events
+their mean number; the column \code{estimand} then says which. All the causes of a time are followed
+by the survival free of any, which is 1 less their risks.
+}
 \examples{
 \dontshow{if (rlang::is_installed("survival")) withAutoprint(\{ # examplesIf}
 fit <- fit_mtcnnlstm(Surv(time, status) ~ age + nodes,

@@ -11,7 +11,7 @@ import pandas as pd
 from threadpoolctl import threadpool_limits
 
 from benchmarks.designs.laws import Law, Values
-from benchmarks.measures import rmse
+from benchmarks.measures import judged, rmse
 from benchmarks.peers.rscript import run_r
 from benchmarks.store import Cell, Row
 from benchmarks.treatments.designs import POPULATIONS, Population
@@ -60,20 +60,6 @@ def _ours(population: Population, data: pd.DataFrame, seed: int) -> Iterator[Row
 
     warnings.simplefilter("ignore", MtcnnlstmWarning)
     fit = population.fit(data, seed)
-
-    def judged(
-        result: str, table: pd.DataFrame, truth: Any, jointly: bool = False
-    ) -> Iterator[Row]:
-        for outcome, part in table.groupby("outcome", sort=False):
-            true = np.ravel(truth[outcome])
-            covered = (part["conf_low"] <= true) & (true <= part["conf_high"])
-            yield {
-                "outcome": outcome,
-                "result": result,
-                "error": rmse(part["estimate"] - true),
-                "covered": covered.all() * 1.0 if jointly else covered.mean(),
-                "unbounded": np.isinf(part["conf_high"]).mean(),
-            }
 
     yield from judged("effect", fit.ate(), population.effects)
     if population.kind == "arms":

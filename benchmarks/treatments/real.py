@@ -10,9 +10,9 @@ import pandas as pd
 import mtcnnlstm as mt
 from benchmarks.paths import data_file
 from benchmarks.real_studies.studies import FIVE_YEARS, STUDIES, from_r
+from benchmarks.report.draws import write
 from benchmarks.report.tables import markdown
 from benchmarks.store import Row
-from benchmarks.treatments.report import write
 
 _SEEDS = range(1, 5)
 
@@ -94,7 +94,7 @@ def main() -> None:
         "distance": ("Distance, in SEs", "+.2f"),
     }
     print(text := markdown(table, columns))
-    write("real", text)
+    write("treatments.md", "real", text)
 
 
 if __name__ == "__main__":

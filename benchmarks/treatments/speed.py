@@ -5,11 +5,11 @@ import warnings
 
 import pandas as pd
 
+from benchmarks.report.draws import write
 from benchmarks.report.tables import markdown
 from benchmarks.speed.timers import cores, machine
 from benchmarks.treatments.designs import POPULATIONS, Population
 from benchmarks.treatments.measure import fit_peer
-from benchmarks.treatments.report import write
 
 _DRAWS = 3
 
@@ -42,7 +42,7 @@ def main() -> None:
     }
     text = markdown(table.assign(ratio=table["grf"] / table["ours"]), columns)
     print(text := f"{text}\n\nOn {machine()}.")
-    write("speed", text)
+    write("treatments.md", "speed", text)
 
 
 if __name__ == "__main__":

@@ -13,7 +13,7 @@ from .data.trajectory import Trajectory
 from .explain.views import shap_importance
 from .features.copula import EmpiricalCopula
 from .features.smoother import SplineSmoother
-from .outcomes import Binary, Continuous, Count, Survival
+from .outcomes import Binary, Continuous, Count, Recurrent, Survival
 from .plots.explanations import plot_shap
 from .plots.histories import plot_history_curves, plot_history_importance
 from .plots.predicted import plot_cate_summary
@@ -44,6 +44,7 @@ __all__ = [
     "OverlapWarning",
     "Predictor",
     "PublishedFit",
+    "Recurrent",
     "Rule",
     "Simulation",
     "SplineSmoother",

@@ -55,7 +55,7 @@ def test_format_2_keeps_its_predictions_and_effects(kind):
         np.testing.assert_allclose(model.cate().head(), expected["held_out"], atol=1e-9)
 
 
-@pytest.mark.parametrize("design", ["arms", "dose", "instrument"])
+@pytest.mark.parametrize("design", ["arms", "dose", "instrument", "causes", "recurrent"])
 def test_format_3_keeps_its_predictions_and_effects(design):
     fit, new = load(SAVED / f"format3-{design}.mtcnnlstm"), pd.read_csv(SAVED / "new.csv")
     expected = json.loads((SAVED / "format3.json").read_text())[design]

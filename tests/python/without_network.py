@@ -12,6 +12,7 @@ from mtcnnlstm.features.default import DefaultFeatures
 from mtcnnlstm.learners.learner import Learned
 from mtcnnlstm.learners.regression import Candidates, Regression
 from mtcnnlstm.learners.tasks import Prediction
+from mtcnnlstm.outcomes.resolving import resolved
 from mtcnnlstm.study.sample import read_sample
 
 
@@ -35,7 +36,9 @@ class RegressionLearner:
 def regression_fit(data, outcomes, covariates, links=None, treatment="z", **roles):
     """Fit with that learner. `links` goes by the tasks' names."""
     outcomes = outcomes if isinstance(outcomes, list) else [outcomes]
-    sample = read_sample(data, outcomes, treatment, covariates, **roles)
+    study = resolved(outcomes, data, treatment, covariates, roles)
+    data, outcomes = study.data, study.outcomes
+    sample = read_sample(data, study.readers, treatment, covariates, **roles)
     pairs = zip(outcomes, sample.observed, strict=True)
     outcomes = tuple(outcome.prepare(observed, sample) for outcome, observed in pairs)
     features = DefaultFeatures.learn(sample.covariates, 10)

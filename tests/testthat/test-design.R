@@ -29,7 +29,7 @@ test_that("status is read as survival::Surv() reads it", {
 })
 
 test_that("other kinds of censoring are refused", {
-  expect_refusal(design_of(Surv(age, time, died) ~ stage), "Only right-censored")
+  expect_refusal(design_of(Surv(age, time, type = "interval2") ~ stage), "Only right-censored")
   expect_refusal(design_of(Surv(time, died, type = "left") ~ stage), "Only right-censored")
   expect_refusal(fit_study(transform(study, died = visits %% 3)), "Competing risks")
 })

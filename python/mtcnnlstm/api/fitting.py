@@ -14,7 +14,8 @@ from ..effects.compliers import weakness_note
 from ..effects.positivity import caveats
 from ..learners.presets import MODELS
 from ..outcomes import Outcome
-from ..outcomes.roles import as_covariates, as_outcomes, refuse_double_roles
+from ..outcomes.resolving import resolved
+from ..outcomes.roles import any_outcomes, as_covariates, as_outcomes, refuse_double_roles
 from ..study.sample import read_sample
 from ..treatments.arms import Arms
 from ..treatments.base import TWO_ARMS
@@ -44,10 +45,10 @@ def fit_mtcnnlstm(
     Parameters
     ----------
     data
-        A pandas, polars or pyarrow table with a row per person. Covariates may be missing, and
-        outcomes may be missing at random.
+        A pandas, polars or pyarrow table with a row per person, or for `Recurrent` per interval.
+        Covariates may be missing, and outcomes may be missing at random.
     outcomes
-        Any mix of `Continuous`, `Binary`, `Count` and `Survival`.
+        Any mix of `Continuous`, `Binary`, `Count`, `Survival` and `Recurrent`.
     treatment
         The column of a treatment with two values; or `Arms` for more, or a `Dose`.
     covariates
@@ -84,7 +85,8 @@ def fit_mtcnnlstm(
     ['mean', 'mean', 'rmst']
     """
     require_choice("model", model, MODELS)
-    outcomes, covariates = as_outcomes(outcomes), as_covariates(covariates)
+    outcomes = (any_outcomes if model == "default" else as_outcomes)(outcomes)
+    covariates = as_covariates(covariates)
     roles = {
         "weights": weights,
         "cluster": cluster,
@@ -92,13 +94,13 @@ def fit_mtcnnlstm(
         "instrument": instrument,
     }
     refuse_double_roles(outcomes, treatment, covariates, **roles)
-    control, seed = checked_control(control, [each.name for each in outcomes]), checked_seed(seed)
     # The fit keeps the table, and later edits to the user's own must not reach it.
-    data = as_table(data).copy()
-    sample = read_sample(data, outcomes, treatment, covariates, treated, **roles)
+    study = resolved(outcomes, as_table(data).copy(), treatment, covariates, roles)
+    data, outcomes = study.data, study.outcomes
+    control, seed = checked_control(control, [each.name for each in outcomes]), checked_seed(seed)
+    sample = read_sample(data, study.readers, treatment, covariates, treated, **roles)
     if model != "default":
         sample.treatment.require(f'model="{model}"', [TWO_ARMS])
-    outcomes = tuple(outcome.labelled(data) for outcome in outcomes)
     with reporting(progress, "Fitting") as report:
         fit = Fit.train(sample, outcomes, model, control, seed, report, data, client)
     for note in caveats(fit):

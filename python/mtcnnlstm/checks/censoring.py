@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
+from typing import cast
+
 import numpy as np
 import pandas as pd
 
 from ..crossfit.state import CrossFit
+from ..data.observed import Events
 from ..effects.options import Names, outcomes_of_type
 from ..numerics.hazards import ROUNDING
-from ..outcomes import Survival
-from ..scores.censored import uncensored_at
+from ..outcomes.followed import Followed
+from ..scores.censored import followed_at
 
 RARELY_FOLLOWED = 0.05
 
@@ -21,7 +24,8 @@ def censoring_support(
 
     `uncensored_min` and `uncensored_median` describe the modelled chance of staying uncensored
     until the horizon, given the covariates that bear on the event, and `rarely_followed` is the
-    share of rows for which it is below 0.05.
+    share of rows for which it is below 0.05. With delayed entry, it is the chance of being at risk
+    then if alive. Rows that a rival event ended are counted as `competing`.
 
     Examples
     --------
@@ -29,14 +33,14 @@ def censoring_support(
     >>> int(support[["events", "censored", "followed"]].to_numpy().sum())
     500
     """
-    sample, records = fit.sample, []
-    for k, outcome in outcomes_of_type(fit, Survival, outcomes):
-        observed = sample.observed[k]
+    sample, records, rivals = fit.sample, [], any(each.rivals for each in fit.outcomes)
+    for k, outcome in outcomes_of_type(fit, Followed, outcomes):
+        observed = cast(Events, sample.observed[k])
         outcome = outcome.until(outcome.horizon if horizon is None else horizon, observed, sample)
-        end, ended = outcome.horizon, outcome.ended(observed)
-        assert end is not None
+        end, events = outcome.span[1], outcome.events(observed)
+        ended = (observed.ends > 0) & (observed.value <= end * ROUNDING)
         nuisances = [(each.modelled, each.nuisance(k, end)) for each in fit.replicates]
-        chance = np.mean([uncensored_at(observed, *each, end) for each in nuisances], axis=0)
+        chance = np.mean([followed_at(observed, *each, outcome.span) for each in nuisances], axis=0)
         followed = observed.value * ROUNDING >= end
         for arm, _, inside in sample.strata():
             mine = observed.present & inside
@@ -44,7 +48,10 @@ def censoring_support(
                 "outcome": outcome.name,
                 "arm": arm,
                 "horizon": end,
-                "events": int(np.sum(mine & ended)),
+                "events": int(events[mine].sum()),
+                **(
+                    {"competing": int(np.sum(mine & ended & (observed.ends > 1)))} if rivals else {}
+                ),
                 "censored": int(np.sum(mine & ~ended & ~followed)),
                 "followed": int(np.sum(mine & ~ended & followed)),
                 "uncensored_min": chance[mine].min(),

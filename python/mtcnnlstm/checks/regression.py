@@ -14,6 +14,7 @@ from ..features.columns import Columns
 from ..learners.glm import glm
 from ..learners.tasks import Prediction, averaged
 from ..outcomes import Outcome
+from ..outcomes.base import with_rivals
 from .held_out import metrics, metrics_on
 
 # One standard normal prior per standardised coefficient: enough to survive separation.
@@ -45,7 +46,9 @@ def compare_fit(fit: CrossFit) -> pd.DataFrame:
     )
     calibrated = [
         replace(prediction, calibration=outcome.calibrate(observed, sample, prediction))
-        for (outcome, observed), prediction in zip(pairs, predictions, strict=True)
+        for (outcome, observed), prediction in zip(
+            pairs, with_rivals(fit.outcomes, predictions), strict=True
+        )
     ]
     theirs = metrics_on(fit, calibrated, np.full(len(sample), True))
     return metrics(fit).rename(columns={"value": "model"}).assign(regression=theirs["value"])

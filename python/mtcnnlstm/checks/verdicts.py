@@ -18,7 +18,8 @@ from ..effects.positivity import (
     unsupported_share,
 )
 from ..inference.estimates import count_units, effective_size, totals
-from ..outcomes import Count, Survival
+from ..outcomes import Count
+from ..outcomes.followed import Followed
 from .censoring import RARELY_FOLLOWED, censoring_support
 from .regression import compare_fit
 from .rootogram import rootogram
@@ -93,7 +94,7 @@ def _design(fit: CrossFit) -> Iterator[Verdict]:
 
 
 def _follow_up(fit: CrossFit) -> Iterator[Verdict]:
-    if not any(isinstance(outcome, Survival) for outcome in fit.outcomes):
+    if not any(isinstance(outcome, Followed) for outcome in fit.outcomes):
         return
     worst = censoring_support(fit).groupby("outcome", sort=False)["rarely_followed"].max()
     for name, share in worst.items():

@@ -119,7 +119,7 @@ class Anchor:
             contrasts = each_arm[arm] - each_arm[best[rows]]
             spread, extra = (_variances(contrasts, each) for each in (self.spread, self.covariance))
             kept = spread / (spread + extra * scarcity[rows, arm] + 1e-300)
-            own, average = replace(prediction, link=link[rows], zero=None), contrasts @ self.means
+            own, average = replace(prediction.take(rows), link=link[rows]), contrasts @ self.means
             forwards = self.step * np.sign(arm - best[rows, None])
             step = forwards * (each_arm[arm] - expit(log_odds[rows, arm, None]))
             wanted = average + kept * (_effects(outcome, own, contrasts) - average)

@@ -19,6 +19,7 @@ from ..learners.network.stack import CHUNK
 from ..learners.presets import Features
 from ..learners.tasks import Prediction
 from ..outcomes import Outcome
+from ..outcomes.base import with_rivals
 from ..study.common_support import CommonSupport
 from ..study.sample import Sample
 from ..treatments.base import Treatment
@@ -100,13 +101,14 @@ class Model:
         by_outcome = zip(*(each.predict(inputs) for each in ensembles), strict=True)
         both = [Prediction.merged(lambda each: np.stack(each, 1), task) for task in by_outcome]
         overall = [Prediction.merged(lambda each: each[0][1].mean(axis=(0, 1)), [p]) for p in both]
-        return self.calibrated(overall, covariates), [each.take(0) for each in both]
+        members = with_rivals(self.outcomes, [each.take(0) for each in both])
+        return self.calibrated(overall, covariates), members
 
     def calibrated(
         self, predictions: Sequence[Prediction], covariates: Covariates
     ) -> list[Prediction]:
-        """Give each outcome's prediction its calibration, and apply any anchor."""
-        pairs = zip(predictions, self.calibrations, strict=True)
+        """Give each outcome's prediction its rivals and its calibration, and apply any anchor."""
+        pairs = zip(with_rivals(self.outcomes, predictions), self.calibrations, strict=True)
         results = [replace(each, calibration=calibration) for each, calibration in pairs]
         if not self.anchors:
             return results

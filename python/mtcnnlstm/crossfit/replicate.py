@@ -15,7 +15,7 @@ from ..core.errors import FitError
 from ..features.basis import Basis
 from ..features.default import DefaultFeatures
 from ..outcomes import Outcome
-from ..outcomes.base import Models
+from ..outcomes.base import Models, with_rivals
 from ..outcomes.estimands import Estimand
 from ..scores.adjustment import Adjustment
 from ..scores.aipw import ArmScores, clipped
@@ -105,9 +105,8 @@ class Replicate:
         sample, split = self.sample, self.split
 
         def compute() -> ArmScores:
-            residuals = self._residuals(
-                k, estimand, prediction=split.held_out[k], folds=split.folds
-            )
+            held_out = with_rivals(self.outcomes, split.held_out)[k]
+            residuals = self._residuals(k, estimand, prediction=held_out, folds=split.folds)
             fitted, residual = residuals.conditional(sample.assigned)
             response, propensities, change = split.response[k], split.propensity, None
             assert propensities is not None
@@ -129,7 +128,13 @@ class Replicate:
         own = {key.removesuffix(suffix): each for key, each in split.candidates.items()}
 
         def compute() -> Nuisance:
-            prediction = replace(split.held_out[k], link=own["outcome"].link)
+            blends = [
+                replace(each, link=split.candidates[f"outcome {j}"].link)
+                if self.outcomes[j].name in (outcome.name, *outcome.rivals)
+                else each
+                for j, each in enumerate(split.held_out)
+            ]
+            prediction = with_rivals(self.outcomes, blends)[k]
             models = Models(sample, self.basis(), split.folds, prediction, own)
             observed = sample.observed[k].counted(sample.weights)
             if sample.uptake is not None:
@@ -229,11 +234,7 @@ class Replicate:
         return residuals
 
     def _is_default(self, k: int, estimand: Estimand | None) -> bool:
-        default = self.outcomes[k].estimands[0]
-        return estimand is None or (estimand.name, estimand.horizon) == (
-            default.name,
-            default.horizon,
-        )
+        return estimand is None or estimand.key == self.outcomes[k].estimands[0].key
 
     def _keep(self, key: Hashable, compute: Callable[[], Value], kept: bool = True) -> Value:
         if kept and key not in self._kept:

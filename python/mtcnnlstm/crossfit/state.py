@@ -26,6 +26,7 @@ from ..learners.learner import NetworkLearner
 from ..learners.presets import PRESETS, Features
 from ..learners.tasks import Prediction, averaged
 from ..outcomes import Outcome
+from ..outcomes.base import with_rivals
 from ..scores.table import ScoreTable
 from ..study.common_support import CommonSupport
 from ..study.sample import Sample
@@ -103,7 +104,7 @@ class CrossFit(Trained):
         ensembles, splits = zip(*learned, strict=True)
         fit = replace(self, ensembles=self.ensembles + ensembles, splits=self.splits + splits)
         own, sample = averaged([split.own_predictions for split in fit.splits]), self.sample
-        parts = zip(self.outcomes, sample.observed, own, strict=True)
+        parts = zip(self.outcomes, sample.observed, with_rivals(self.outcomes, own), strict=True)
         calibrations = tuple(each.calibrate(seen, sample, link) for each, seen, link in parts)
         return replace(fit, calibrations=calibrations).estimated(basis)
 

@@ -79,10 +79,13 @@ def event_indicator(series: pd.Series, event_value: object = None) -> Indicator:
     fault = "It is not clear which is the event"
     if len(levels) > 2:
         refuse_near_twins(series.name, levels)
-        fault = "Competing risks are not supported"
+        fault = (
+            "Competing risks need the code of censoring: as `censored` in Survival(...), or in R "
+            "as a factor's first level"
+        )
     raise InputError(
-        f"The event column '{series.name}' has the codes {listing(levels)}. {fault}. "
-        "Recode it as 1 for the event and 0 for censored."
+        f"The event column '{series.name}' has the codes {listing(levels)}. Recode it as 1 for "
+        f"the event and 0 for censored. {fault}."
     )
 
 

@@ -53,3 +53,48 @@ class Events(Values):
     """Follow-up times, and 1 where follow-up ended in the event."""
 
     event: Array
+
+    @property
+    def ends(self) -> Array:
+        """1 where follow-up ended in the event, 2 and up in each rival, and 0 in censoring."""
+        return self.event
+
+    def occurrences(self) -> tuple[Array, Array]:
+        """Return the row and the time of each event."""
+        rows = np.flatnonzero(self.present & (self.event == 1))
+        return rows, self.value[rows]
+
+
+@dataclass(frozen=True)
+class FollowUp(Events):
+    """Follow-up that may begin late, or end in a rival event.
+
+    Attributes
+    ----------
+    entry
+        A row is at risk after this time. It is negative if the row is at risk from the start.
+    rival
+        The number of the rival that ended follow-up, from 1, or else 0.
+    """
+
+    entry: Array
+    rival: Array
+
+    @property
+    def ends(self) -> Array:
+        return np.where(self.rival > 0, self.rival + 1, self.event)
+
+
+@dataclass(frozen=True)
+class Recurrences(FollowUp):
+    """Events that do not end follow-up. `event` counts them, and NaN pads each row of `times`."""
+
+    times: Array
+
+    @property
+    def ends(self) -> Array:
+        return 2 * self.rival
+
+    def occurrences(self) -> tuple[Array, Array]:
+        rows, columns = np.nonzero(self.present[:, None] & ~np.isnan(self.times))
+        return rows, self.times[rows, columns]

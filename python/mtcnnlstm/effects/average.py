@@ -8,13 +8,14 @@ import numpy as np
 import pandas as pd
 
 from ..core.arrays import Array
-from ..core.errors import InputError, require_level
+from ..core.errors import InputError, require_choice, require_level
 from ..core.progress import Progress
 from ..crossfit.state import CrossFit
 from ..inference.intervals import interval_table, tests
 from .bootstrap import bootstrapped
-from .comparison import compare
-from .options import Names, measures
+from .comparison import CONTRASTS, compare
+from .number_needed import numbers_needed, of_risks
+from .options import Horizons, Names, measures
 from .question import Question
 
 
@@ -24,7 +25,7 @@ def ate(
     target: str = "all",
     contrast: str = "difference",
     estimand: Names = None,
-    horizon: float | None = None,
+    horizon: Horizons = None,
     by: str | None = None,
     outcomes: Names = None,
     pairs: str = "reference",
@@ -50,13 +51,17 @@ def ate(
         e (1 - e) for a propensity e. With `Arms`, an arm's label means those who had it.
     contrast
         "difference" or "ratio". A ratio's interval and p-value are worked out on the log scale;
-        `std_error / estimate` is the standard error of its logarithm.
+        `std_error / estimate` is the standard error of its logarithm. "nnt" is the number needed to
+        treat to prevent one event, and is negative for a harm. If the difference's interval holds
+        zero, then `through_infinity` is true: the interval runs up from `conf_low` to infinity, and
+        on from minus infinity to `conf_high`.
     estimand
-        "any" is the risk that a count is above zero. For a censored time, "survival" is the
-        probability at the horizon, and "hazard_ratio" the ratio of the arms' marginal cumulative
-        hazards there. Several may be given. Outcomes that have none of them keep their default.
+        "any" is the risk that a count is above zero. For a censored time, "survival" and "risk"
+        are probabilities at the horizon, and "hazard_ratio" the ratio of the arms' marginal
+        cumulative hazards there. A competing cause also has "time_lost", and recurrent events have
+        "rate". Several may be given. Outcomes that have none of them keep their default.
     horizon
-        Another horizon for censored times.
+        Another horizon for censored times, or several.
     by
         A column, measured before treatment, that defines subgroups.
     outcomes
@@ -94,12 +99,16 @@ def ate(
     require_level(level)
     if bootstrap is None and (draws is not None or seed is not None):
         raise InputError('`draws` and `seed` go with bootstrap="scores" or bootstrap="refit".')
+    require_choice("contrast", contrast, (*CONTRASTS, "nnt"))
+    if needed := contrast == "nnt":
+        contrast, estimand, outcomes = "difference", *of_risks(fit, estimand, outcomes)
     asked = target, contrast, estimand, horizon, outcomes, by, data, sample, pairs
     comparison = compare(fit, *asked)
     if bootstrap is not None:
         estimates = bootstrapped(fit, comparison, bootstrap, draws, seed, progress)
         comparison = replace(comparison, estimates=estimates)
     table, answer = comparison.cells.join(comparison.table(level, simultaneous)), comparison.answer
+    table = numbers_needed(table) if needed else table
     return _with_counts(table, by, comparison.counts(answer.rows), comparison.counts(answer.events))
 
 
@@ -108,7 +117,7 @@ def arm_means(
     *,
     target: str = "all",
     estimand: Names = None,
-    horizon: float | None = None,
+    horizon: Horizons = None,
     by: str | None = None,
     outcomes: Names = None,
     sample: bool = False,

@@ -15,7 +15,7 @@ from ..inference import anderson_rubin
 from ..inference.estimates import Estimates
 from ..inference.intervals import interval_table, tests
 from .answer import Answer, ComplierAnswer
-from .options import Names, measures
+from .options import Horizons, Names, measures
 from .question import Question
 
 CONTRASTS = ("difference", "ratio")
@@ -136,7 +136,7 @@ def compare(
     target: str,
     contrast: str,
     estimand: Names,
-    horizon: float | None,
+    horizon: Horizons,
     outcomes: Names,
     by: str | None,
     data: pd.DataFrame | None,

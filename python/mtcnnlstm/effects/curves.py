@@ -1,6 +1,9 @@
-"""Adjusted survival curves under each arm."""
+"""Adjusted curves under each arm: of survival, of a cause's risk, and of the number of events."""
 
 from __future__ import annotations
+
+from dataclasses import replace
+from typing import cast
 
 import numpy as np
 import pandas as pd
@@ -10,9 +13,12 @@ from scipy.optimize import isotonic_regression
 from ..core.arrays import Array
 from ..core.errors import InputError
 from ..crossfit.state import CrossFit
-from ..inference.intervals import tests
-from ..outcomes import Survival
-from ..outcomes.estimands import Surviving
+from ..inference.estimates import PROBABILITY, Estimates
+from ..inference.intervals import score_limits, tests
+from ..outcomes.causes import Cause
+from ..outcomes.estimands import Timed
+from ..outcomes.followed import Followed
+from .answer import Answer
 from .options import Measure, Names, as_numbers, outcomes_of_type
 from .question import Question
 
@@ -30,6 +36,10 @@ def survival_curves(
 ) -> pd.DataFrame:
     """Estimate survival had everybody been in each arm; with an instrument, that of compliers.
 
+    For a competing cause the curve is its risk, the cumulative incidence, and for recurrent events
+    their mean number. All the causes of a time are followed by the survival free of any, which is 1
+    less their risks.
+
     Parameters
     ----------
     times
@@ -41,39 +51,77 @@ def survival_curves(
 
     Returns
     -------
-    outcome, arm, time, estimate, std_error, conf_low, conf_high.
+    outcome, arm, time, estimate, std_error, conf_low, conf_high; and the `estimand`, unless all are
+    of survival.
 
     Examples
     --------
     >>> list(fit.survival_curves([0.5, 1])["arm"])
     ['control', 'control', 'treated', 'treated']
     """
-    tables = []
-    for k, outcome in outcomes_of_type(fit, Survival, outcomes):
-        at = np.linspace(0, outcome.horizon or 0, _POINTS + 1)[1:]
-        if times is not None:
-            at = np.unique(as_numbers("times", times))
-        if at[0] < 0 or at[-1] == 0 or len(at) > _MOST_POINTS:
-            raise InputError(f"`times` must be at most {_MOST_POINTS} times after the start, 0.")
-        outcome.until(at[-1], fit.sample.observed[k], fit.sample)
-        measure = Measure(k, outcome.name, Surviving("survival", tuple(at), horizon=at[-1]))
-        question = Question.ask(fit, [measure], target)
+    chosen, tables = outcomes_of_type(fit, Followed, outcomes), []
+    for number, (k, outcome) in enumerate(chosen):
+        at = _times(outcome, times)
+        question = Question.ask(fit, [_measure(fit, k, at)], target)
         answer, arms = question.answer(fit), question.treatment(fit).stratum_names
-        means = answer.estimates
-        low, high = answer.limits(tests(means, level, simultaneous)[1])
-        for side, arm in enumerate(arms):
-            own = slice(side, None, len(arms))
-            columns = {
-                "estimate": _falling(means.value[own]),
-                "std_error": means.error[own],
-                "conf_low": _falling(low[own]),
-                "conf_high": _falling(high[own]),
-            }
-            tables.append(pd.DataFrame({"outcome": outcome.name, "arm": arm, "time": at} | columns))
+        cells = pd.DataFrame({"time": at}).merge(pd.DataFrame({"arm": arms}), "cross")
+        limits = answer.limits(tests(answer.estimates, level, simultaneous)[1])
+        tables.append(_curves(outcome.name, outcome.curve, cells, answer.estimates, limits))
+        done = {each.name for _, each in chosen[:number]}
+        if isinstance(outcome, Cause) and outcome.rivals and done >= {*outcome.rivals}:
+            asked = [
+                _measure(fit, fit.position(name), at) for name in (*outcome.rivals, outcome.name)
+            ]
+            risks = Question.ask(fit, asked, target).answer(fit)
+            tables.append(_free_of_any(outcome.time, risks, cells, level, simultaneous))
     table = pd.concat(tables, ignore_index=True)
+    table = table.drop(columns="estimand") if (table["estimand"] == "survival").all() else table
     return table.assign(target="compliers") if fit.complier_effects else table
 
 
-def _falling(values: Array) -> Array:
-    """A band that holds a falling curve still holds it after this projection."""
-    return np.clip(isotonic_regression(values, increasing=False).x, 0, 1)
+def _times(outcome: Followed, times: ArrayLike | None) -> Array:
+    if times is None:
+        return np.linspace(*outcome.span, _POINTS + 1)[1:]
+    at = np.unique(as_numbers("times", times))
+    if at[0] < outcome.origin or at[-1] == outcome.origin or len(at) > _MOST_POINTS:
+        raise InputError(
+            f"`times` must be at most {_MOST_POINTS} times after the start, {outcome.origin:g}."
+        )
+    return at
+
+
+def _measure(fit: CrossFit, k: int, at: Array) -> Measure:
+    outcome = cast(Followed, fit.outcomes[k]).until(at[-1], fit.sample.observed[k], fit.sample)
+    estimand = cast(Timed, next(each for each in outcome.estimands if each.name == outcome.curve))
+    return Measure(k, outcome.name, replace(estimand, times=tuple(at), horizon=at[-1]))
+
+
+def _free_of_any(
+    name: str, risks: Answer, cells: pd.DataFrame, level: float, simultaneous: bool
+) -> pd.DataFrame:
+    """The curves as they are shown sum to 1."""
+    by_cause = risks.estimates.value.reshape(-1, len(cells))
+    shown = sum(_monotone(each, cells, "risk") for each in by_cause)
+    jacobian = -np.tile(np.eye(len(cells)), len(by_cause))
+    free = risks.estimates.mapped(np.maximum(1 - shown, 0), jacobian)
+    size = risks.of_means("size").reshape(by_cause.shape).min(axis=0)
+    limits = score_limits(free, tests(free, level, simultaneous)[1], size, PROBABILITY)
+    return _curves(name, "survival", cells, free, np.array(limits))
+
+
+def _curves(
+    name: str, estimand: str, cells: pd.DataFrame, means: Estimates, limits: Array
+) -> pd.DataFrame:
+    value, low, high = (_monotone(each, cells, estimand) for each in (means.value, *limits))
+    table = cells[["arm", "time"]].assign(
+        estimand=estimand, estimate=value, std_error=means.error, conf_low=low, conf_high=high
+    )
+    table.insert(0, "outcome", name)
+    return table.iloc[np.argsort(pd.factorize(cells["arm"])[0], kind="stable")]
+
+
+def _monotone(values: Array, cells: pd.DataFrame, estimand: str) -> Array:
+    """A band that holds a monotone curve still holds it after this projection."""
+    by_arm = values.reshape(-1, cells["arm"].nunique()).T
+    curves = [isotonic_regression(each, increasing=estimand != "survival").x for each in by_arm]
+    return np.clip(np.ravel(curves, "F"), 0, np.inf if estimand == "mean" else 1)

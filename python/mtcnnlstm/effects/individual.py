@@ -17,11 +17,19 @@ from ..data.covariates import Covariates
 from ..data.tables import Table, as_pandas
 from ..learners.tasks import Prediction
 from ..numerics.hazards import CHUNK
-from ..outcomes import Survival
+from ..outcomes.followed import Followed
 from ..treatments.base import Contrasts
 from .support import warn_of_unsupported
 
-_TYPES = {"mean": "", "rate": "Count", "zero": "Count", "survival": "Survival", "risk": "Survival"}
+_CURVES = "survival", "cumulative"
+_TYPES = {
+    "mean": "",
+    "rate": "Count",
+    "zero": "Count",
+    "survival": "Survival",
+    "risk": "Survival",
+    "cumulative": "competing or Recurrent",
+}
 
 
 def cate(
@@ -132,12 +140,13 @@ def predict(
         "mean" is the expected outcome: a mean, a risk, a count over the row's exposure, or the
         RMST. For counts, "rate" is per unit of exposure and "zero" is the probability of a zero.
         For censored times, "risk" is the log relative hazard, and "survival" gives curves in long
-        form: row, outcome, time, survival.
+        form: row, outcome, time, survival. For a competing cause or recurrent events, the mean is
+        the risk or the number by the horizon, and "cumulative" gives its curves.
     arm
         "treated" or "control", or 1 or 0 unless that labels the other arm. With `Arms` a label, and
         with a `Dose` a dose. By default each row's own treatment, or its value of an instrument.
     times
-        When to evaluate survival. By default, 21 times from zero to the horizon.
+        When to evaluate curves. By default, 21 times from the origin to the horizon.
 
     Examples
     --------
@@ -148,8 +157,8 @@ def predict(
     offered = [k for k, outcome in enumerate(fit.outcomes) if type in outcome.prediction_types]
     if not offered:
         raise InputError(f"type='{type}' needs a {_TYPES[type]} outcome; there is none.")
-    if times is not None and type != "survival":
-        raise InputError("`times` goes with type='survival'.")
+    if times is not None and type not in _CURVES:
+        raise InputError("`times` goes with type='survival' or type='cumulative'.")
     new = as_pandas(new)
     covariates, index = fit.rows_to_score(new)
     if arm is not None and fit.complier_effects:
@@ -166,8 +175,8 @@ def predict(
             fit, covariates, assigned[:, None] == np.arange(fit.treatment.coding.arms)
         )
     predictions = _predictions(fit, None if new is None else covariates)
-    if type == "survival":
-        return _curves(fit, index, predictions, assigned, times)
+    if type in _CURVES:
+        return _curves(fit, type, index, predictions, assigned, times)
     columns = {}
     for k in offered:
         rows = fit.trained().sample.observed[k] if new is None else new
@@ -196,6 +205,7 @@ def finite(name: str, values: Array) -> Array:
 
 def _curves(
     fit: Model,
+    type: str,
     index: pd.Index,
     predictions: list[Prediction],
     assigned: Array,
@@ -203,8 +213,8 @@ def _curves(
 ) -> pd.DataFrame:
     tables = []
     for outcome, prediction in zip(fit.outcomes, predictions, strict=True):
-        if isinstance(outcome, Survival):
-            default = np.linspace(0, outcome.horizon or 0, 21)
+        if isinstance(outcome, Followed) and type in outcome.prediction_types:
+            default = np.linspace(*outcome.span, 21)
             at = default if times is None else numbers(pd.Series(np.ravel(times), name="times"))
             survival = [
                 own_arm(outcome.curves(prediction.take(rows), at), assigned[rows]).ravel()
@@ -214,7 +224,7 @@ def _curves(
                 "row": index.to_flat_index().repeat(len(at)),
                 "outcome": outcome.name,
                 "time": np.tile(at, len(assigned)),
-                "survival": finite(outcome.name, np.concatenate(survival)),
+                type: finite(outcome.name, np.concatenate(survival)),
             }
             tables.append(pd.DataFrame(long))
     return pd.concat(tables, ignore_index=True)

@@ -10,7 +10,7 @@ from ..data.columns import label
 from ..inference.intervals import wald_test
 from .comparison import compare
 from .compliers import of_offer
-from .options import Names
+from .options import Horizons, Names
 
 
 def vcov(
@@ -19,7 +19,7 @@ def vcov(
     target: str = "all",
     contrast: str = "difference",
     estimand: Names = None,
-    horizon: float | None = None,
+    horizon: Horizons = None,
     by: str | None = None,
     outcomes: Names = None,
     pairs: str = "reference",
@@ -41,6 +41,9 @@ def vcov(
     estimates, cells = comparison.estimates, comparison.cells
     derivative = np.exp(estimates.value * comparison.ratio)
     names = list(cells["outcome"])
+    if "horizon" in cells and np.size(np.asarray(horizon)) > 1:
+        pairs_of = zip(names, cells["horizon"], strict=True)
+        names = [name if np.isnan(time) else f"{name} at {time:g}" for name, time in pairs_of]
     if by is not None:
         names = [f"{name}: {group}" for name, group in zip(names, cells[by], strict=True)]
     if "reference" in cells:
@@ -60,7 +63,7 @@ def joint_test(
     target: str = "all",
     contrast: str = "difference",
     estimand: Names = None,
-    horizon: float | None = None,
+    horizon: Horizons = None,
     by: str | None = None,
     outcomes: Names = None,
     sample: bool = False,

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import TypeVar, cast
+from typing import Any, TypeVar, cast
 
 import numpy as np
 import pandas as pd
@@ -17,6 +17,7 @@ from ..crossfit.replicate import Replicate
 from ..crossfit.state import CrossFit
 from ..outcomes import Outcome
 from ..outcomes.estimands import Estimand
+from ..outcomes.followed import Followed
 from ..scores.aipw import RowScores
 from ..scores.residuals import Residuals
 from ..scores.table import Influence, ScoreTable
@@ -24,6 +25,7 @@ from ..treatments.base import SEVERAL_ARMS, TWO_ARMS
 from ..treatments.labelled import Labelled
 
 Names = str | Sequence[str] | None
+Horizons = float | Sequence[float] | None
 Kind = TypeVar("Kind", bound=Outcome)
 # In standard errors.
 _CLEARLY = 3
@@ -81,13 +83,18 @@ def as_numbers(argument: str, values: ArrayLike) -> Array:
     return numbers.astype(float)
 
 
-def outcomes_of_type(fit: CrossFit, kind: type[Kind], outcomes: Names) -> list[tuple[int, Kind]]:
+def outcomes_of_type(
+    fit: CrossFit, kind: Callable[..., Kind], outcomes: Names
+) -> list[tuple[int, Kind]]:
     """Number the outcomes of one type among those named."""
     chosen = [fit.position(name) for name in as_names("outcomes", outcomes) or fit.names]
-    matching = [(k, outcome) for k in chosen if isinstance(outcome := fit.outcomes[k], kind)]
+    matching = [
+        (k, outcome) for k in chosen if isinstance(outcome := fit.outcomes[k], cast(Any, kind))
+    ]
     if not matching:
+        wanted = "survival" if kind is Followed else kind.__name__.lower()
         raise InputError(
-            f"This needs a {kind.__name__.lower()} outcome, and there is none among "
+            f"This needs a {wanted} outcome, and there is none among "
             f"{listing(fit.names[k] for k in chosen)}."
         )
     return matching
@@ -97,7 +104,7 @@ def measures(
     fit: CrossFit,
     outcomes: Names = None,
     estimand: Names = None,
-    horizon: float | None = None,
+    horizon: Horizons = None,
     *,
     hazards: bool = False,
 ) -> list[Measure]:
@@ -110,18 +117,22 @@ def measures(
     timed = [k for k in chosen if fit.outcomes[k].estimands[0].horizon is not None]
     if horizon is not None and not timed:
         raise InputError("`horizon` applies to a censored time, and there is none. Leave it out.")
+    horizons: Sequence[Any] = [horizon]
+    if pd.api.types.is_list_like(horizon):
+        horizons = np.unique(as_numbers("horizon", np.asarray(horizon))).tolist()
     asked = []
     for k in chosen:
-        outcome, own = fit.outcomes[k], horizon if k in timed else None
+        outcome = fit.outcomes[k]
         mine = [name for name in wanted if name in offered[k]] or [outcome.estimand]
         if len(mine) > 1:
             raise InputError(
                 f"The estimands {listing(mine)} both apply to '{outcome.name}'. Ask for them in "
                 "separate calls."
             )
-        if own is not None:
-            outcome = outcome.until(own, fit.sample.observed[k], fit.sample)
-        asked.append(Measure(k, outcome.name, _estimands(outcome, hazards)[mine[0]], own))
+        for own in horizons if k in timed else [None]:
+            if own is not None:
+                outcome = outcome.until(own, fit.sample.observed[k], fit.sample)
+            asked.append(Measure(k, outcome.name, _estimands(outcome, hazards)[mine[0]], own))
         if asked[-1].estimand.needs_equal_exposure and outcome.exposures:
             _refuse_unequal_exposure(fit, k)
     return asked

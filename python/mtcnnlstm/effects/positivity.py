@@ -11,7 +11,7 @@ from ..core.arrays import of_arm
 from ..core.errors import rows
 from ..crossfit.state import CrossFit
 from ..learners.regression import NARROW
-from ..scores.censored import UNCENSORED_FLOOR
+from ..scores.followed import UNCENSORED_FLOOR
 from ..study.common_support import MARGIN, preference_log_odds
 from ..treatments.two_arms import TwoArms
 

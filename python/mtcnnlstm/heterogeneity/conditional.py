@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
@@ -106,7 +108,10 @@ def _variances(fit: Model, covariates: Covariates, contrasts: Array, held_out: b
     variances, log_odds = [], fit.preference(covariates)
     for outcome, anchor, own, each in zip(fit.outcomes, fit.anchors, overall, members, strict=True):
         links = each.link + anchor.shift
-        means = outcome.mean(Prediction(links.reshape(-1, links.shape[-1]), None, own.calibration))
+        flat = Prediction.merged(
+            lambda one: one[0].reshape(-1, *one[0].shape[3:]), [replace(each, link=links)]
+        )
+        means = outcome.mean(replace(flat, calibration=own.calibration))
         replicates, folds = links.shape[:2]
         spread = (means.reshape(links.shape) @ contrasts.T).var(axis=1).mean(axis=0).T
         # A row of the fit is predicted by one fold's network in each replicate, not by their mean.

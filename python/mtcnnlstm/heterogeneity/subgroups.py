@@ -94,7 +94,7 @@ def _against_first(comparison: Comparison, by: str) -> tuple[Estimates, Array, A
                 "cannot be compared. ate(by=) gives a valid interval for each."
             )
     codes = cells.groupby(
-        [name for name in ("outcome", "arm") if name in cells], sort=False
+        [name for name in ("outcome", "arm", "horizon") if name in cells], sort=False, dropna=False
     ).ngroup()
     first = np.unique(codes, return_index=True)[1][codes]
     others = np.flatnonzero(first != np.arange(len(codes)))

@@ -10,9 +10,9 @@ import numpy as np
 from scipy.special import expit, logit
 
 from ..core.arrays import Array
-from ..data.observed import Counts, Events, Values
+from ..data.observed import Counts, Events, FollowUp, Values
 from ..numerics.families import DISPERSED, INFLATED
-from ..numerics.risk_sets import RiskSets
+from ..numerics.risk_sets import RiskSets, accumulated, totals_between
 from .network import losses, ops
 from .network.heads import Head
 from .network.ops import Tensor
@@ -168,3 +168,58 @@ class Cox(Likelihood):
         baseline = np.cumsum(sets.hazard(weights * observed.event, weights * relative))
         expected = baseline[sets.position] * relative
         return observed.event - expected, expected
+
+
+class DelayedCox(Likelihood):
+    """The partial likelihood, in whose risk sets a row is only after its entry."""
+
+    free_origin = True
+
+    def labels(self, observed: FollowUp) -> Labels:
+        exit, entry = RiskSets.of(np.append(observed.value, observed.entry)).position.reshape(2, -1)
+        # One column holds both the rank of the entry and, as its sign, the event.
+        signed = (entry + 1) * (2 * observed.event - 1)
+        return Labels(np.where(observed.present, exit + 1, np.nan), signed)
+
+    def loss(self, outputs: Outputs, value: Tensor, auxiliary: Tensor, weight: Tensor) -> Tensor:
+        event = ops.cast(auxiliary > 0, value.dtype)
+        return losses.cox(value, event, outputs.main, weight, abs(auxiliary))
+
+    def derivatives(self, observed: FollowUp, link: Array, weights: Array) -> tuple[Array, Array]:
+        relative, (rows, times, at_risk) = np.exp(link), self._risk_sets(observed, link, weights)
+        steps = weights[rows] / at_risk
+        expected = relative * accumulated(observed.entry, observed.value, steps, times)
+        return observed.event - expected, expected
+
+    def log_likelihood(self, observed: FollowUp, link: Array, weights: Array) -> float:
+        """Return the total over some rows that are all present."""
+        rows, _, at_risk = self._risk_sets(observed, link, weights)
+        return float(weights[rows] @ (link[rows] - np.log(at_risk)))
+
+    def _risk_sets(self, observed: FollowUp, link: Array, weights: Array) -> tuple[Array, ...]:
+        (rows, times), risks = observed.occurrences(), weights * np.exp(link)
+        at_risk = totals_between(observed.entry, observed.value, risks, times)
+        return rows, times, np.maximum(at_risk, risks[rows] + 1e-300)
+
+
+class AndersenGill(DelayedCox):
+    """The same for recurrent events, whose link is the log relative rate among the living.
+
+    A network is given one count for each row, over the events that the average row would have had.
+    """
+
+    dispersed = True
+
+    def labels(self, observed: FollowUp) -> Labels:
+        seen, usual = observed.take(observed.present), np.ones(len(observed.value))
+        flat = np.zeros(len(seen.value))
+        usual[observed.present] = self.derivatives(seen, flat, flat + 1)[1]
+        return Labels(np.where(observed.present, observed.event, np.nan), np.log(usual + 1e-9))
+
+    def loss(self, outputs: Outputs, value: Tensor, auxiliary: Tensor, weight: Tensor) -> Tensor:
+        return CountLikelihood().loss(outputs, value, auxiliary, weight)
+
+
+def partial_likelihood(observed: Events) -> Likelihood:
+    """Choose the one that suits some times to a first event."""
+    return DelayedCox() if isinstance(observed, FollowUp) else Cox()

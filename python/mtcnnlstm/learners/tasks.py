@@ -27,22 +27,32 @@ class Prediction:
         The log odds of a count's extra zero.
     calibration
         What an outcome needs beside them, such as a baseline hazard.
+    rivals : (rows, arms, rivals)
+        The links of the other outcomes whose events prevent this one's.
     """
 
     link: Array
     zero: Array | None = None
     calibration: Mapping[str, Any] = field(default_factory=dict)
+    rivals: Array | None = None
+
+    @property
+    def links(self) -> Array:
+        """The link and then any rivals', along a last axis."""
+        own = self.link[..., None]
+        return own if self.rivals is None else np.concatenate([own, self.rivals], axis=-1)
 
     def take(self, rows: Any) -> Prediction:
         """Keep some rows, or index any axes before them."""
-        zero = None if self.zero is None else self.zero[rows]
-        return replace(self, link=self.link[rows], zero=zero)
+        zero, rivals = (None if each is None else each[rows] for each in (self.zero, self.rivals))
+        return replace(self, link=self.link[rows], zero=zero, rivals=rivals)
 
     @classmethod
     def merged(cls, merge: Callable[[list], Array], parts: Sequence[Prediction]) -> Prediction:
         """Combine several predictions, array by array."""
         zero = None if parts[0].zero is None else merge([part.zero for part in parts])
-        return cls(merge([part.link for part in parts]), zero)
+        rivals = None if parts[0].rivals is None else merge([part.rivals for part in parts])
+        return cls(merge([part.link for part in parts]), zero, rivals=rivals)
 
 
 def averaged(models: Sequence[Sequence[Prediction]]) -> list[Prediction]:

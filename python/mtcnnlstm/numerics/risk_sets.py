@@ -20,6 +20,25 @@ def remaining(leaving: Array, axis: int = 0, add: np.ufunc = np.add) -> Array:
     return np.flip(add.accumulate(np.flip(leaving, axis), axis), axis)
 
 
+def totals_between(entry: Array, exit: Array, values: Array, times: Array) -> Array:
+    """Sum values over the rows that entered before each of some times, and had not yet left."""
+
+    def from_then(bounds: Array) -> Array:
+        order = np.argsort(bounds)
+        return np.append(remaining(values[order]), 0)[np.searchsorted(bounds[order], times)]
+
+    return np.maximum(from_then(exit) - from_then(entry), 0)
+
+
+def accumulated(entry: Array, exit: Array, steps: Array, times: Array) -> Array:
+    """Sum for each row the `steps` at those `times` at which it was at risk."""
+    order = np.argsort(times)
+    until = np.append(0, steps[order].cumsum())[
+        np.searchsorted(times[order], [entry, exit], "right")
+    ]
+    return until[1] - until[0]
+
+
 @dataclass(frozen=True)
 class RiskSets:
     """The distinct `times`, and each row's `position` among them."""

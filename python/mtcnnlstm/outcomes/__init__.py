@@ -4,6 +4,7 @@ from .base import Outcome
 from .binary import Binary
 from .continuous import Continuous
 from .count import Count
+from .recurrent import Recurrent
 from .survival import Survival
 
-__all__ = ["Binary", "Continuous", "Count", "Outcome", "Survival"]
+__all__ = ["Binary", "Continuous", "Count", "Outcome", "Recurrent", "Survival"]

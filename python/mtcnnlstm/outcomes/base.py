@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, ClassVar
 
 import numpy as np
@@ -89,6 +89,16 @@ class Outcome(ABC):
         """The columns that new rows need for its mean, beside the covariates."""
         return ()
 
+    @property
+    def rivals(self) -> tuple[str, ...]:
+        """The names of the outcomes whose events prevent its own."""
+        return ()
+
+    @property
+    def assumptions(self) -> tuple[str, ...]:
+        """What a summary says of its effects, beyond what holds for all outcomes."""
+        return (self.assumption,) if self.assumption else ()
+
     def read(self, data: pd.DataFrame) -> Values:
         """Read and check its columns."""
         value = numbers(column(data, self.name))
@@ -171,3 +181,14 @@ class Outcome(ABC):
                     f"The outcome '{self.name}' {what} in {rows(count)} of the {phrase}, and an "
                     f"effect needs at least {fewest}. Check its coding, add data, or leave it out."
                 )
+
+
+def with_rivals(outcomes: Sequence[Outcome], predictions: Sequence[Prediction]) -> list[Prediction]:
+    """Give each outcome's prediction the links of its rivals."""
+    links = {each.name: own.link for each, own in zip(outcomes, predictions, strict=True)}
+    return [
+        replace(own, rivals=np.stack([links[name] for name in each.rivals], axis=-1))
+        if each.rivals
+        else own
+        for each, own in zip(outcomes, predictions, strict=True)
+    ]

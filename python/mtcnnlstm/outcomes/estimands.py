@@ -4,18 +4,18 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, ClassVar
 
 import numpy as np
 from scipy.special import entr
 
 from ..core.arrays import Array, own_arm
-from ..data.observed import Counts, Events, Values
+from ..data.observed import Counts, Events, FollowUp, Values
 from ..inference.estimates import PROBABILITY, UNBOUNDED, Support
 from ..learners.tasks import Prediction
 from ..numerics.families import Family, choose_family
-from ..scores.censored import censored_residuals
+from ..scores.censored import censored_residuals, cumulative_residuals
 from ..scores.residuals import Nuisance, Residuals
 from ..study.sample import Sample
 
@@ -33,6 +33,11 @@ class Estimand(ABC):
     survives_without_events: ClassVar[bool] = False
     # Whether it is biased by a difference in exposure between the arms.
     needs_equal_exposure: ClassVar[bool] = False
+
+    @property
+    def key(self) -> tuple[object, ...]:
+        """What tells it from the outcome's others."""
+        return self.name, self.horizon
 
     @abstractmethod
     def residuals(self, observed: Any, sample: Sample, nuisance: Nuisance) -> Residuals:
@@ -110,16 +115,65 @@ def count_family(
 
 
 @dataclass(frozen=True)
-class Surviving(Estimand):
-    """The probability of surviving past each of `times`; without any, the restricted mean."""
+class Timed(Estimand):
+    """A quantity of follow-up from an `origin`: at each of `times`, or up to the horizon."""
 
     times: tuple[float, ...] | None = None
+    origin: float = field(default=0.0, kw_only=True)
+
+    @property
+    def key(self) -> tuple[object, ...]:
+        return *super().key, self.times
+
+    @property
+    def span(self) -> tuple[float, float]:
+        """The origin and the horizon."""
+        assert self.horizon is not None
+        return self.origin, self.horizon
+
+
+class Surviving(Timed):
+    """The probability of surviving, or the restricted mean."""
 
     survives_without_events = True
 
     def residuals(self, observed: Events, sample: Sample, nuisance: Nuisance) -> Residuals:
-        assert self.horizon is not None
-        return censored_residuals(observed, sample, nuisance, self.horizon, self.times)
+        return censored_residuals(observed, sample, nuisance, self.span, self.times)
+
+
+class Failing(Timed):
+    """The probability of not surviving."""
+
+    def residuals(self, observed: Events, sample: Sample, nuisance: Nuisance) -> Residuals:
+        own = censored_residuals(observed, sample, nuisance, self.span, self.times)
+        return replace(
+            own, fitted=1 - own.fitted, residual=-own.residual, derivative=-own.derivative
+        )
+
+
+class Cumulative(Timed):
+    """The expected events, which rivals can prevent; or the time that is lost to them."""
+
+    def residuals(self, observed: Events, sample: Sample, nuisance: Nuisance) -> Residuals:
+        return cumulative_residuals(observed, sample, nuisance, self.span, self.times)
+
+
+class RateWhileAlive(Cumulative):
+    """The expected events over the expected time alive."""
+
+    def residuals(self, observed: Any, sample: Sample, nuisance: Nuisance) -> Residuals:
+        events, prediction = super().residuals(observed, sample, nuisance), nuisance.prediction
+        deaths = FollowUp(observed.value, observed.rival, observed.entry, 0 * observed.rival)
+        dying = replace(nuisance, prediction=Prediction(prediction.links[..., -1]))
+        alive = censored_residuals(deaths, sample, dying, self.span)
+        return replace(
+            events,
+            fitted=np.dstack([events.fitted, alive.fitted]),
+            residual=np.hstack([events.residual, alive.residual]),
+            derivative=np.dstack([events.derivative, 0 * alive.derivative]),
+            support=Support(0, np.inf, 1 / alive.fitted.mean()),
+            ratio=True,
+        )
 
 
 class HazardRatio(Surviving):

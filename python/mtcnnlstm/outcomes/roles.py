@@ -9,17 +9,34 @@ from ..data.trajectory import Trajectory
 from ..treatments.arms import Arms
 from ..treatments.dose import Dose
 from .base import Outcome
+from .followed import Followed
+from .survival import Survival
 
 
-def as_outcomes(outcomes: Outcome | Iterable[Outcome]) -> tuple[Outcome, ...]:
-    """Return one or several outcomes as a tuple, each with a name of its own."""
+def any_outcomes(outcomes: Outcome | Iterable[Outcome]) -> tuple[Outcome, ...]:
+    """Return one or several outcomes as a tuple. Only the causes of one time may share a name."""
     listed = tuple(outcomes) if isinstance(outcomes, Iterable) else (outcomes,)
     if not listed or not all(isinstance(outcome, Outcome) for outcome in listed):
         raise InputError(
-            "`outcomes` must list at least one of Continuous(...), Binary(...), Count(...) and "
-            "Survival(...)."
+            "`outcomes` must list at least one of Continuous(...), Binary(...), Count(...), "
+            "Survival(...) and Recurrent(...)."
         )
-    _refuse_repeats([outcome.name for outcome in listed], "an outcome")
+    single = (each for each in listed if not (isinstance(each, Survival) and each.competing))
+    _refuse_repeats([outcome.name for outcome in single], "an outcome")
+    return listed
+
+
+def as_outcomes(outcomes: Outcome | Iterable[Outcome]) -> tuple[Outcome, ...]:
+    """Do the same for the published networks and the studies, which take only plain times."""
+    listed = any_outcomes(outcomes)
+    for each in listed:
+        if isinstance(each, Followed) and (
+            not isinstance(each, Survival) or each.competing or each.delayed
+        ):
+            raise InputError(
+                f"'{each.name}' has competing risks, delayed entry or recurrent events, which only "
+                "the default model of fit_mtcnnlstm() takes."
+            )
     return listed
 
 

@@ -7,15 +7,20 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
+from ..core.errors import InputError
 from .arms import arm_legend
 from .panels import ACCENT, GUIDE, arm_styles, band, intervals, pair, panels, stacked, title
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
+_CURVES = {"survival": "survival", "risk": "risk", "mean": "mean number"}
+
 
 def averages(table: pd.DataFrame) -> Figure:
     """Draw `ate`, with a row for each subgroup and pair of arms, if it has any."""
+    if "through_infinity" in table:
+        raise InputError('A number needed to treat is drawn best as its estimand="risk".')
     label = "Arm against reference" if "arm" in table else "Treated against control"
     label = "Change per unit of dose" if table.iloc[0].get("contrast") == "slope" else label
     figure, parts = panels(table, f"{label}, with its interval", by_arm=False)
@@ -75,7 +80,10 @@ def survival(table: pd.DataFrame) -> Figure:
     for axes, part in parts:
         for arm, curve in part.groupby("arm", sort=False):
             band(axes, curve["time"], curve, arm, **arm_styles(part["arm"])[arm])
-        axes.set_ylabel("Survival of compliers" if "target" in table else "Adjusted survival")
+        shown = _CURVES[part.iloc[0].get("estimand", "survival")]
+        axes.set_ylabel(
+            f"{shown.capitalize()} of compliers" if "target" in table else f"Adjusted {shown}"
+        )
         arm_legend(axes, table)
     return figure
 

@@ -21,7 +21,12 @@ _COLOURS = "#D55E00", ACCENT, "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "black
 _LINES = "--", "-", ":", "-."
 GUIDE: dict[str, Any] = {"color": "0.4", "linestyle": "--", "linewidth": 0.8}
 _CONTRASTS = {"ratio": "ratio of ", "slope": "slope of "}
-_ESTIMANDS = {"rmst": "RMST", "any": "risk of any event", "hazard_ratio": "cumulative hazards"}
+_ESTIMANDS = {
+    "rmst": "RMST",
+    "time_lost": "time lost",
+    "any": "risk of any event",
+    "hazard_ratio": "cumulative hazards",
+}
 
 
 def arm_styles(arms: Iterable[Any]) -> dict[Any, dict[str, Any]]:
@@ -68,7 +73,8 @@ def panels(
     Without a `height`, it grows with the rows.
     """
     arms = ["arm", "reference"] if {"arm", "reference"} <= set(table) else []
-    parts = [part for _, part in table.groupby(["outcome", *arms * by_arm], sort=False)]
+    keys = ["outcome", *table.columns.intersection(["horizon"]), *arms * by_arm]
+    parts = [part for _, part in table.groupby(keys, sort=False, dropna=False)]
     height = height or 0.7 + 0.25 * max(map(len, parts))
     firsts = (part.iloc[0].drop([] if by_arm else arms) for part in parts)
     figure, column = stacked(list(map(title, firsts)), height, across)
@@ -78,7 +84,7 @@ def panels(
 def title(row: pd.Series) -> str:
     """Name an outcome, and what was compared."""
     arms = f", {pair(row)}" if {"arm", "reference"} <= set(row.index) else ""
-    if "estimand" not in row:
+    if "estimand" not in row or {"time", "arm"} <= set(row.index):
         return f"{row['outcome']}{arms}"
     compared = _CONTRASTS.get(row.get("contrast"), "difference in ")
     compared *= "dose" not in row or "reference" in row

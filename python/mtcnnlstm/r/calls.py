@@ -17,7 +17,7 @@ from ..explain import views
 from ..explain.views import shap_importance
 from ..features.curves import spline_count
 from ..features.smoother import MapMaker, maps_from
-from ..outcomes import Binary, Continuous, Count, Survival
+from ..outcomes import Binary, Continuous, Count, Recurrent, Survival
 from ..outcomes.roles import double_role
 from ..published.fitting import fit_published
 from ..reports.predicted import summarize_effects
@@ -33,7 +33,7 @@ _FUNCTIONS: list[Callable[..., Any]] = [
     *(add_history, compare_estimators, fit_mtcnnlstm, fit_published, datasets.load_compas),
     *(perturbation_analysis, run_study, shap_importance, summarize_effects, summarize_study),
     # Their arguments.
-    *(Binary, Continuous, Count, Survival, Arms, Dose, Control, Trajectory, Futures),
+    *(Binary, Continuous, Count, Recurrent, Survival, Arms, Dose, Control, Trajectory, Futures),
     # Reading input as Python does.
     *(date_of, double_role, label, reads_as_censoring, reads_as_event, spline_count),
     # Fits, and tables for plots.

@@ -12,6 +12,7 @@ import pandas as pd
 from ..api.fit import Fit
 from ..api.rule import Rule
 from ..crossfit.models import Model, Trained
+from ..outcomes import Recurrent
 from ..published.single import PublishedFit
 from ..storage.saving import FORMAT, from_bytes, load
 
@@ -34,6 +35,8 @@ def snapshot(model: Any, metadata: dict[str, Any] | None = None) -> dict[str, An
     }
     if isinstance(model, Trained):
         kept["rows"] = len(model.sample)
+        if _from_intervals(model) and model.index.dtype.kind in "iu":
+            kept["earliest"] = model.index.to_numpy() + 1.0
     if isinstance(model, PublishedFit):
         kept |= {"training": model.training * 1.0, "circular": model.circular is not None}
     return kept
@@ -47,7 +50,14 @@ def restore(saved: bytearray) -> Fit:
 def load_numbered(path: str) -> Model:
     """Read a saved fit, and number its rows: R reports positions, not pandas labels."""
     fit = load(path)
-    return replace(fit, index=pd.RangeIndex(len(fit.sample))) if isinstance(fit, Trained) else fit
+    if not isinstance(fit, Trained) or (_from_intervals(fit) and "r" in fit.metadata):
+        return fit
+    return replace(fit, index=pd.RangeIndex(len(fit.sample)))
+
+
+def _from_intervals(fit: Trained) -> bool:
+    """Say whether its rows are only each person's earliest."""
+    return any(isinstance(each, Recurrent) for each in fit.outcomes)
 
 
 def is_training_data(fit: Fit, data: pd.DataFrame) -> bool:

@@ -105,7 +105,7 @@ def _method(fit: CrossFit) -> Iterator[str]:
         yield _INSTRUMENT
     elif sample.propensity is None:
         yield "The effects are causal only if the covariates hold every confounder."
-    yield from dict.fromkeys(filter(None, (outcome.assumption for outcome in fit.outcomes)))
+    yield from dict.fromkeys(text for outcome in fit.outcomes for text in outcome.assumptions)
 
 
 def _results(fit: CrossFit, effects: pd.DataFrame, level: float) -> Iterator[str]:

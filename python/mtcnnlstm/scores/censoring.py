@@ -1,4 +1,4 @@
-"""The hazard of censoring, given only those covariates that also bear on the event.
+"""The hazards of censoring and of entry, given only those covariates that bear on an event.
 
 No other covariate can bias the estimate, and one that decides censoring alone, as the year of entry
 does under a common closing date, would give some rows enormous weights.
@@ -9,10 +9,10 @@ from __future__ import annotations
 import numpy as np
 
 from ..core.arrays import Array, of_arm, some_rows
-from ..data.observed import Events
+from ..data.observed import Events, FollowUp
 from ..features.basis import COSINES, Basis
 from ..learners.glm import penalised_glm
-from ..learners.likelihoods import Cox
+from ..learners.likelihoods import partial_likelihood
 from ..numerics.hazards import snapped
 from ..numerics.ridge import FREE, Block, Terms
 from ..numerics.risk_sets import RiskSets
@@ -30,12 +30,30 @@ def censoring_times(observed: Events, horizon: float) -> Events | None:
     Follow-up is cut at the horizon, since what ends it later has no bearing on the estimate.
     """
     time = snapped(observed.value, [horizon])
-    censored = (1 - observed.event) * (time < horizon)
+    censored = 1.0 * (observed.ends == 0) * (time < horizon)
+    if isinstance(observed, FollowUp):
+        censored *= observed.entry < time
     if censored.sum() < _FEWEST_CENSORED:
         return None
     # An event at the same time comes first, so that row was not at risk of censoring.
-    order = 2 * RiskSets.of(np.minimum(time, horizon)).position + censored
-    return Events(np.where(observed.present, order, np.nan), censored)
+    entry = observed.entry if isinstance(observed, FollowUp) else np.empty(0)
+    position = RiskSets.of(np.minimum(np.append(time, entry), horizon)).position
+    order = np.where(observed.present, 2 * position[: len(time)] + censored, np.nan)
+    if not np.any(entry >= 0):
+        return Events(order, censored)
+    return FollowUp(order, censored, np.fmin(2 * position[len(time) :] + 1, order), 0 * censored)
+
+
+def entry_times(observed: Events, horizon: float) -> Events | None:
+    """Return delayed entry as an event in reversed time, or None if there is too little of it."""
+    if not isinstance(observed, FollowUp):
+        return None
+    exit = np.minimum(observed.value, horizon)
+    late = 1.0 * (observed.entry >= 0) * (observed.entry < exit)
+    if late.sum() < _FEWEST_CENSORED:
+        return None
+    reversed_exit = horizon - np.minimum(observed.entry, exit)
+    return FollowUp(reversed_exit, late, np.nan_to_num(horizon - exit), 0 * late)
 
 
 def censoring_link(
@@ -45,12 +63,13 @@ def censoring_link(
     network: Array | None,
     sample: Sample,
     weights: Array,
-    events: float,
+    events: Array,
 ) -> Array:
-    """Fit a Cox model of censoring, and return each row's log relative hazard in its own arm.
+    """Fit a Cox model of censoring or entry, and return each row's link in its own arm.
 
-    `event` is the link of the event, of which there were so many `events`, and `network` is a
-    network's link of censoring. Only its projection on the relevant covariates is kept.
+    `event` has the links of the event and any rivals, of which there were so many `events`, and
+    `network` is a network's link of censoring. Only its projection on the relevant covariates is
+    kept.
     """
     known = np.flatnonzero(censoring.present & (weights > 0))
     rows = known[some_rows(len(known), _MOST_ROWS)]
@@ -60,8 +79,12 @@ def censoring_link(
     columns = np.hstack([basis.linear[rows], basis.curves[rows]], dtype=float)
     columns -= columns.mean(axis=0)
     slopes = _projected(np.column_stack([columns, of_arm(arms, assigned[rows])]), event[rows])
-    parts = (columns * slopes[: len(owners)]) @ (owners[:, None] == np.arange(len(basis.scales)))
-    relevant = events * parts.var(axis=0) > _RELEVANT
+    relevant, owned = (
+        np.full(len(basis.scales), False),
+        owners[:, None] == np.arange(len(basis.scales)),
+    )
+    for count, own in zip(events, slopes[: len(owners)].T, strict=True):
+        relevant |= count * ((columns * own) @ owned).var(axis=0) > _RELEVANT
     offset = np.zeros(len(assigned))
     if network is not None and relevant.any():
         smooth = basis.curves[:, relevant[owners[len(relevant) :]]]
@@ -71,7 +94,7 @@ def censoring_link(
         offset = both.predict(
             _projected(both.matrix(rows, assigned[rows]), network[rows]), assigned
         )
-    linear = np.column_stack([event - event.mean(), basis.linear[:, relevant]])
+    linear = np.column_stack([event - event.mean(axis=0), basis.linear[:, relevant]])
     terms = Terms(
         [
             Block(ones, FREE),
@@ -82,7 +105,12 @@ def censoring_link(
     )
     design = terms.matrix(rows, assigned[rows])
     fitted = penalised_glm(
-        Cox(), censoring.take(rows), terms, design, weights[rows], offset=offset[rows]
+        partial_likelihood(censoring),
+        censoring.take(rows),
+        terms,
+        design,
+        weights[rows],
+        offset=offset[rows],
     )
     link = offset + terms.predict(fitted, assigned)
     return link - link[rows].mean()
@@ -90,4 +118,4 @@ def censoring_link(
 
 def _projected(columns: Array, values: Array) -> Array:
     gram = columns.T @ columns + 1e-3 * len(columns) * np.eye(columns.shape[1])
-    return np.linalg.solve(gram, (values - values.mean()) @ columns)
+    return np.linalg.solve(gram, columns.T @ (values - values.mean(axis=0)))

@@ -19,7 +19,7 @@ from ..crossfit.complier_effects import ComplierEffects
 from ..crossfit.split import Split
 from ..data.conditions import Condition
 from ..data.covariates import Covariate, Covariates
-from ..data.observed import Counts, Events, Values
+from ..data.observed import Counts, Events, FollowUp, Recurrences, Values
 from ..data.trajectory import Trajectory
 from ..features.coding import Coding
 from ..features.columns import Columns
@@ -128,6 +128,8 @@ _PARTS: dict[str, tuple[type, str]] = {
     "values": (Values, "value"),
     "counts": (Counts, "count=value exposure"),
     "events": (Events, "time=value event"),
+    "follow-up": (FollowUp, "time=value event entry rival"),
+    "recurrences": (Recurrences, "time=value count=event entry rival times"),
     "replicate": (
         Split,
         "folds held_out propensity response candidates own_links scores=tables "

@@ -56,13 +56,16 @@ def log_gamma(value: Tensor) -> Tensor:
     return (shifted - 0.5) * ops.log(shifted) - shifted + math.log(2 * math.pi) / 2 + tail - steps
 
 
-def cox(time: Tensor, event: Tensor, log_hazard: Tensor, weight: Tensor) -> Tensor:
+def cox(
+    time: Tensor, event: Tensor, log_hazard: Tensor, weight: Tensor, entry: Tensor = None
+) -> Tensor:
     """Cox's partial likelihood, with Breslow's rule for ties.
 
     `log_hazard` and `weight` have shape (members, rows). A row of weight zero is in no risk set.
     Risk sets are a product with the at-risk matrix, so the rows need no sorting.
     """
-    members = ops.cast(at_risk(time), log_hazard.dtype)
+    members = at_risk(time) if entry is None else at_risk(time) & (entry[:, None] < time[None, :])
+    members = ops.cast(members, log_hazard.dtype)
     centred = log_hazard - ops.stop_gradient(ops.reduce_max(log_hazard, axis=-1, keepdims=True))
     total = (weight * ops.exp(centred)) @ members
     return event * (ops.log(ops.maximum(total, 1e-30)) - centred)

@@ -1,4 +1,6 @@
-"""Lay out the results for docs/treatments.md."""
+"""Lay out results that have a row for each draw, outcome and `result`."""
+
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 import pandas as pd
@@ -8,27 +10,17 @@ from benchmarks.paths import ROOT
 from benchmarks.report.__main__ import with_section
 from benchmarks.report.tables import CELL, markdown
 from benchmarks.store import Cell
-from benchmarks.treatments.designs import COVERAGE, POPULATIONS
-
-_ORDER = {name: number for number, name in enumerate(POPULATIONS)}
 
 
-def write(name: str, table: str) -> None:
-    """Put a table between its markers."""
-    page = ROOT / "docs" / "treatments.md"
-    page.write_text(with_section(page.read_text(), name, table))
+def write(page: str, name: str, table: str) -> None:
+    """Put a table between its markers, in a page of the docs."""
+    path = ROOT / "docs" / page
+    path.write_text(with_section(path.read_text(), name, table))
 
 
-def _in_order(table: pd.DataFrame) -> pd.DataFrame:
-    return table.sort_values("design", key=lambda names: names.map(_ORDER), kind="stable")
-
-
-def coverage_table(ours: pd.DataFrame, individual: bool = False) -> str:
+def coverage_table(ours: pd.DataFrame) -> str:
     """Show the coverage of each design's results, by outcome."""
-    rows = ours[ours["design"].isin([each.name for each in COVERAGE])]
-    groups = rows[(rows["result"] == "individual") == individual].groupby(
-        ["design", "n", "result"], sort=False
-    )
+    groups = ours.groupby(["design", "n", "result"], sort=False)
     shares = groups.apply(
         lambda part: 100 * part.groupby("outcome")["covered"].mean().to_frame(),
         include_groups=False,
@@ -36,7 +28,7 @@ def coverage_table(ours: pd.DataFrame, individual: bool = False) -> str:
     if shares.empty:
         return ""
     wide = shares["covered"].unstack()
-    table = _in_order(wide.assign(draws=groups["draw"].nunique()).reset_index())
+    table = groups["draw"].nunique().to_frame("draws").join(wide).reset_index()
     columns = {
         "design": CELL["design"],
         "n": CELL["n"],
@@ -60,20 +52,19 @@ def _errors(ours: pd.DataFrame, peers: pd.DataFrame, result: str) -> pd.DataFram
         .join(theirs, how="inner")
     )
     groups = both.groupby(["design", "n", "outcome"], sort=False)
-    return _in_order(groups.agg(rmse).assign(draws=groups.size()).reset_index())
+    return groups.agg(rmse).assign(draws=groups.size()).reset_index()
 
 
-def yardstick_table(ours: pd.DataFrame, peers: pd.DataFrame) -> str:
-    """Set our errors beside the yardsticks', where those are right."""
+def yardstick_table(
+    ours: pd.DataFrame, peers: pd.DataFrame, titles: Mapping[str, str], judges: Sequence[str]
+) -> str:
+    """Set our errors beside the yardsticks', and over the largest of those of the `judges`."""
     table = _errors(ours, peers[peers["method"] == "yardsticks"], "effect")
     if table.empty:
         return ""
-    table = table.assign(ratio=table["ours"] / table[["regression", "aipw"]].max(axis=1))
-    figures = {"ours": "RMSE, mtcnnlstm", "regression": "Regression, or 2SLS", "aipw": "AIPW"}
-    columns = (
-        CELL | {"draws": ("Draws", "d")} | {name: (title, ".4f") for name, title in figures.items()}
-    )
-    return markdown(table, columns | {"ratio": ("Over the larger", ".2f")})
+    table = table.assign(ratio=table["ours"] / table[list(judges)].max(axis=1))
+    figures = {name: (title, ".4f") for name, title in {"ours": "mtcnnlstm", **titles}.items()}
+    return markdown(table, CELL | {"draws": ("Draws", "d")} | figures | {"ratio": ("Ratio", ".2f")})
 
 
 def peer_table(ours: pd.DataFrame, peers: pd.DataFrame, method: str, result: str) -> str:

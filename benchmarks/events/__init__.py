@@ -1,0 +1,1 @@
+"""Competing risks, delayed entry and recurrent events."""
