@@ -132,7 +132,9 @@ _NONLINEAR: dict[str, Any] = {
     "rival": lambda x, z: -2.2 + 0.4 * np.abs(x.x6) + 0.2 * _severity(x) + 0.3 * z,
     "censoring": lambda x, z: -2 + 0.4 * np.tanh(_severity(x)) + 0.5 * z,
 }
-_REPEATED = _LINEAR | {"event": lambda x, z: 0.4 * x.x1 + 0.3 * np.abs(x.x2) - 0.4 * z - 0.2}
+_REPEATED: dict[str, Any] = _LINEAR | {
+    "event": lambda x, z: 0.4 * x.x1 + 0.3 * np.abs(x.x2) - 0.4 * z - 0.2
+}
 
 RIGHT, WRONG, *_ = COVERAGE = [
     Population("causes_linear", "causes", 600, **_LINEAR),

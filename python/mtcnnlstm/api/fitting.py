@@ -101,6 +101,7 @@ def fit_mtcnnlstm(
     sample = read_sample(data, study.readers, treatment, covariates, treated, **roles)
     if model != "default":
         sample.treatment.require(f'model="{model}"', [TWO_ARMS])
+    outcomes = tuple(outcome.labelled(data) for outcome in outcomes)
     with reporting(progress, "Fitting") as report:
         fit = Fit.train(sample, outcomes, model, control, seed, report, data, client)
     for note in caveats(fit):

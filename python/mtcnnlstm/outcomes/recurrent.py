@@ -133,7 +133,8 @@ class Recurrent(Followed):
         counts = np.sum(~np.isnan(times), axis=1) * 1.0
         return Recurrences(own.value, counts, own.entry, own.rival, times)
 
-    def labelled(self, data: pd.DataFrame) -> Recurrent:
+    def settled(self, data: pd.DataFrame) -> Recurrent:
+        """Note whether anybody enters `late`."""
         rows = self.intervals(data)[0]
         return replace(self, late=bool(np.any(rows.times[0, rows.first] > 0)))
 

@@ -47,7 +47,7 @@ def resolved(
     roles: Mapping[str, Any],
 ) -> Resolved:
     """Resolve them, given the other arguments of the fit."""
-    recurrent = {each.name: each.labelled(data) for each in outcomes if isinstance(each, Recurrent)}
+    recurrent = {each.name: each.settled(data) for each in outcomes if isinstance(each, Recurrent)}
     people = data
     if recurrent:
         chances = roles.get("propensity")
@@ -78,7 +78,7 @@ def _expanded(outcome: Outcome, data: pd.DataFrame) -> Sequence[Outcome]:
         return [outcome, *outcome.death]
     if isinstance(outcome, Survival) and outcome.competing:
         return causes_of(outcome, data)
-    return [outcome.labelled(data)]
+    return [outcome]
 
 
 def _same(one: Outcome, other: Outcome) -> bool:

@@ -8,7 +8,7 @@ this: among people with any covariates, 1 / K at the event, or else at the horiz
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -22,7 +22,9 @@ from .binned import Binned
 from .residuals import Nuisance
 
 UNCENSORED_FLOOR = 0.02
-_LEAST_WEIGHT_CAP, _FEWEST_AT_RISK, _RIDGE = 4, 3, 1.0
+_LEAST_WEIGHT_CAP, _FEWEST_AT_RISK = 4, 3
+# The prior SD of the slopes of log K's constant on the links.
+_PRIOR_SD = 0.5
 
 
 @dataclass(frozen=True)
@@ -95,20 +97,27 @@ class _Chances:
         )
         after = np.flip(joined.cumsum(axis=1) - joined, axis=1)
         cumulative = np.vstack([cumulative, after[None]])
-        at_last = np.exp(-np.sum(relative * cumulative[:, strata, last], axis=0))
         counted = (first <= last) & (ended | (last == end))
-        totals = counted / np.maximum(at_last, 1e-3 * np.quantile(at_last[counted], 0.9))
+        unscaled = cls(strata, relative, cumulative, np.ones(len(strata)))
+        # The constant starts from K being alike for all rows, at the times when people leave.
+        leaving = np.bincount(last, weights * counted, end + 1) / (weights @ counted)
+        some = chunks(len(strata), max(CHUNK * BINS // shape[1], 64))
+        scale = 1 / (np.concatenate([leaving @ unscaled.of(rows) for rows in some]) + 1e-300)
+        at_last = scale * np.exp(-np.sum(relative * cumulative[:, strata, last], axis=0))
+        totals = counted / np.maximum(at_last, 1e-2)
         means = np.bincount(strata, weights * totals) / np.bincount(strata, weights)
-        scale = np.maximum(means, 1e-9)[strata]
+        means = np.maximum(means, 1e-9)[strata]
         if nuisance is not None:
             indexes = np.column_stack([*links, own_arm(nuisance.prediction.links, sample.assigned)])
+            indexes = np.clip(indexes, *np.quantile(indexes, [0.025, 0.975], axis=0))
             centres = [np.bincount(strata, each) / np.bincount(strata) for each in indexes.T]
             design = np.hstack([np.eye(shape[0])[strata], indexes - np.transpose(centres)[strata]])
-            slopes = glm(CountLikelihood(), Counts(totals, scale), design, weights, _RIDGE)
-            scale = scale * np.exp(design @ slopes)
-        return cls(strata, relative, cumulative, scale)
+            ridge = np.average((totals - means) ** 2 / means, weights=weights) / _PRIOR_SD**2 + 1
+            slopes = glm(CountLikelihood(), Counts(totals, means), design, weights, ridge)
+            means = means * np.exp(design @ slopes)
+        return replace(unscaled, scale=scale * means)
 
-    def of(self, rows: Array) -> Array:
+    def of(self, rows: Array | slice) -> Array:
         """Return K, of shape (bins, rows)."""
         hazards = np.sum(self.relative[:, rows, None] * self.cumulative[:, self.strata[rows]], 0)
         return self.scale[rows] * np.exp(-hazards.T)

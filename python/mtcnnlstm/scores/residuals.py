@@ -24,17 +24,17 @@ class Nuisance:
         With these, whatever else is estimated for a row comes from the other folds.
     censoring : (rows,), optional
         The log relative hazard of censoring, in the row's own arm.
-    entry : (rows,), optional
-        The same of delayed entry, in reversed time.
     person_time : (rows, arms), optional
         The expected exposure of a count.
+    entry : (rows,), optional
+        The log relative hazard of delayed entry, in reversed time.
     """
 
     prediction: Prediction
     folds: Array | None = None
     censoring: Array | None = None
-    entry: Array | None = None
     person_time: Array | None = None
+    entry: Array | None = None
 
     def parts(self) -> Iterator[tuple[Array, Array]]:
         """Yield a mask of rows, and a mask of the rows that they may learn from."""
