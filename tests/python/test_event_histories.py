@@ -128,6 +128,16 @@ def test_a_shift_of_the_time_scale_changes_nothing():
     np.testing.assert_allclose(*(each.ate().iloc[:, 2:4] for each in fits), atol=1e-3)
 
 
+def test_a_few_extreme_covariates_do_not_blow_up_the_weights_of_entry():
+    tables = [first_events(800, seed, late=True) for seed in range(10)]
+    noise = np.random.default_rng(0).lognormal(0, 1.5, 800)
+    adjusted, crude = (
+        pd.concat(regression_fit(d.assign(u=noise), LATE_DEATH, names).ate() for d in tables)
+        for names in (["x", "u"], [])
+    )
+    assert adjusted["std_error"].max() < 1.5 * crude["std_error"].max()
+
+
 def test_the_order_of_start_stop_rows_does_not_matter():
     data = start_stop(300, digits=1)
     fits = (
@@ -238,6 +248,7 @@ def changed(data, row, **values):
         ),
         (changed(ROWS, SECOND, event=np.nan), REPEATED, "'event' is missing in 1 row"),
         (changed(ROWS, SECOND, id=np.nan), REPEATED, "'id' is missing in 1 row"),
+        (ROWS, [REPEATED, Survival("stop", "event")], "'event' has recurrent events"),
         (ROWS.assign(y=ROWS.stop), [REPEATED, Continuous("y")], "'y' changes within a 'id'"),
     ],
 )

@@ -194,7 +194,7 @@ def test_perfect_recording_changes_nothing(fit):
     ("method", "options", "message"),
     [
         ("ate", {"target": "att"}, "`target` must be one of"),
-        ("ate", {"estimand": "risk"}, "`estimand` must be one of"),
+        ("ate", {"estimand": "time_lost"}, "`estimand` must be one of"),
         ("ate", {"estimand": ["rmst", "survival"]}, "both apply to 'y3'"),
         ("ate", {"horizon": 99}, "beyond the follow-up"),
         ("ate", {"horizon": 1, "outcomes": "y1"}, "there is none"),

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from ..crossfit.state import CrossFit
-from ..data.observed import Events
+from ..data.observed import Events, FollowUp
 from ..effects.options import Names, outcomes_of_type
 from ..numerics.hazards import ROUNDING
 from ..outcomes.followed import Followed
@@ -25,7 +25,8 @@ def censoring_support(
     `uncensored_min` and `uncensored_median` describe the modelled chance of staying uncensored
     until the horizon, given the covariates that bear on the event, and `rarely_followed` is the
     share of rows for which it is below 0.05. With delayed entry, it is the chance of being at risk
-    then if alive. Rows that a rival event ended are counted as `competing`.
+    then if alive, and only rows that were at risk before then count.
+    Rows that a rival event ended are counted as `competing`.
 
     Examples
     --------
@@ -42,8 +43,13 @@ def censoring_support(
         nuisances = [(each.modelled, each.nuisance(k, end)) for each in fit.replicates]
         chance = np.mean([followed_at(observed, *each, outcome.span) for each in nuisances], axis=0)
         followed = observed.value * ROUNDING >= end
+        seen = (
+            observed.entry < np.minimum(observed.value, end)
+            if isinstance(observed, FollowUp)
+            else True
+        )
         for arm, _, inside in sample.strata():
-            mine = observed.present & inside
+            mine = observed.present & inside & seen
             row = {
                 "outcome": outcome.name,
                 "arm": arm,

@@ -50,6 +50,7 @@ def resolved(
     recurrent = {each.name: each.settled(data) for each in outcomes if isinstance(each, Recurrent)}
     people = data
     if recurrent:
+        _refuse_first_events(outcomes, recurrent)
         chances = roles.get("propensity")
         named = [*roles.values(), *(chances.values() if isinstance(chances, Mapping) else ())]
         named += [name for each in outcomes for name in each.columns + each.exposures]
@@ -71,6 +72,16 @@ def resolved(
     chosen = tuple(listed.values())
     readers = [_Read(each.read(data)) if isinstance(each, Recurrent) else each for each in chosen]
     return Resolved(chosen, people, readers)
+
+
+def _refuse_first_events(outcomes: Sequence[Outcome], recurrent: Iterable[str]) -> None:
+    """A person's one row has the end of their follow-up, and not the time of any event."""
+    for each in outcomes:
+        for name in {*each.columns} & {*recurrent} - {each.name}:
+            raise InputError(
+                f"Column '{name}' has recurrent events, so it cannot also end '{each.name}'. For "
+                "the first event, add columns with each person's time and status."
+            )
 
 
 def _expanded(outcome: Outcome, data: pd.DataFrame) -> Sequence[Outcome]:
