@@ -26,11 +26,13 @@ def measure(cell: Cell) -> list[Row]:
     return [row | {"outcome": roles[row["outcome"]]} for row in rows]
 
 
-def fit_peer(population: Population, data: pd.DataFrame, **options: bool) -> dict[str, Any]:
+def fit_peer(
+    population: Population, data: pd.DataFrame, timeout: float | None = None, **options: bool
+) -> dict[str, Any]:
     """Give average effects, with or without standard `errors`, or else `individual` ones."""
     job = {"covariates": population.covariates, "horizon": HORIZON}
     job |= {"individual": False, "errors": False} | options
-    return run_r(Path(__file__).with_name("peers.R"), job, data=data)
+    return run_r(Path(__file__).with_name("peers.R"), job, timeout, data=data)
 
 
 def _individual(population: Population, people: pd.DataFrame) -> Values:

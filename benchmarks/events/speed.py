@@ -1,7 +1,7 @@
 """Time two causes with standard errors beside riskRegression, for docs/survival.md."""
 
-import argparse
 import resource
+import subprocess
 import time
 import warnings
 
@@ -13,32 +13,36 @@ from benchmarks.report.draws import write
 from benchmarks.report.tables import markdown
 from benchmarks.speed.timers import machine
 
+# The peer is stopped after this many times our seconds, and is not run on more rows than this.
+_PATIENCE, _MOST_ROWS = 10, 20_000
+
+
+def _peer(data: pd.DataFrame, ours: float) -> str:
+    try:
+        return f"{fit_peer(RIGHT, data, _PATIENCE * ours + 5, errors=True)['seconds']:.1f}"
+    except subprocess.TimeoutExpired:
+        return f"stopped at {_PATIENCE * ours + 5:.0f}"
+
 
 def main() -> None:
     """Print the table, and write it."""
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--sizes", nargs="+", type=int, default=[2_000, 20_000, 60_000])
-    parser.add_argument("--peer-up-to", type=int, default=20_000, help="its memory is quadratic")
-    options, rows = parser.parse_args(), []
     warnings.simplefilter("ignore")
     RIGHT.fit(RIGHT.draw(2_000, 1), 1, threads=None)
-    for n in options.sizes:
+    rows = []
+    for n in (2_000, 20_000, 60_000):
         data, start = RIGHT.draw(n, 0), time.perf_counter()
         RIGHT.fit(data, 0, threads=None).ate()
-        row = {"n": n, "ours": time.perf_counter() - start}
-        row["memory"] = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6
-        if n <= options.peer_up_to:
-            row["peer"] = fit_peer(RIGHT, data, errors=True)["seconds"]
-            row["peer_memory"] = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1e6
-            row["ratio"] = row["peer"] / row["ours"]
-        rows.append(row)
+        ours, memory = (
+            time.perf_counter() - start,
+            resource.getrusage(resource.RUSAGE_SELF).ru_maxrss,
+        )
+        peer = _peer(data, ours) if n <= _MOST_ROWS else ""
+        rows.append({"n": n, "ours": ours, "memory": memory / 1e6, "peer": peer})
     columns = {
         "n": ("Rows", ",d"),
         "ours": ("mtcnnlstm, seconds", ".1f"),
-        "memory": ("Peak GB", ".2f"),
-        "peer": ("riskRegression, seconds", ".1f"),
-        "peer_memory": ("Peak GB", ".2f"),
-        "ratio": ("Times as fast", ".1f"),
+        "memory": ("Its peak memory, GB", ".2f"),
+        "peer": ("riskRegression, seconds", ""),
     }
     print(text := f"{markdown(pd.DataFrame(rows), columns)}\n\nOn {machine()}.")
     write("survival.md", "speed", text)
