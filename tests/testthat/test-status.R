@@ -63,6 +63,6 @@ test_that("a Surv column is an outcome, and the columns that made it are not cov
   expect_identical(design$outcomes[[1]]$arguments$horizon, 5)
   expect_refusal(design_of(os ~ age + died, data), "'died' is used in both")
   expect_refusal(design_of(age ~ os, data), "can only be an outcome")
-  data$os <- survival::Surv(data$time, data$time + 1, data$died)
+  data$os <- survival::Surv(data$time, data$died, type = "left")
   expect_refusal(design_of(os ~ age, data), "Only right-censored")
 })
