@@ -80,12 +80,14 @@ def test_each_member_of_a_stack_is_a_keras_conv_pool_and_lstm(in_keras, steps, w
 @pytest.mark.parametrize("name", ["functional", "copula"])
 def test_a_published_network_gives_the_outputs_of_keras(in_keras, name):
     rng, ours = np.random.default_rng(2), architecture(name)
-    weights = disturbed(ours.initial(rng, 2, {"values": (15,)}, np.zeros(3), Control()), rng)
+    weights = disturbed(
+        ours.initial(rng, 2, {"values": (15,)}, np.zeros(3), (1, 0), Control()), rng
+    )
     values, arm = rng.normal(size=(9, 15)).astype(np.float32), np.arange(9, dtype=np.float32) % 2
-    tensors = tf.nest.map_structure(tf.constant, (weights, {"values": values}, [arm]))
+    tensors = tf.nest.map_structure(tf.constant, (weights, {"values": values}, [arm[None]]))
     (outputs,) = ours.forward(*tensors, None)
     np.testing.assert_allclose(
-        ours.forward(weights, {"values": values}, [arm], None)[0], outputs, atol=1e-5
+        ours.forward(weights, {"values": values}, [arm[None]], None)[0], outputs, atol=1e-5
     )
     network = reference(in_keras, name, 15, 3)
     for member in range(2):
@@ -96,12 +98,17 @@ def test_a_published_network_gives_the_outputs_of_keras(in_keras, name):
 
 def test_dropout_removes_three_units_in_ten_and_rescales_the_rest():
     rng, ours = np.random.default_rng(3), architecture("functional")
-    weights = ours.initial(rng, 1, {"values": (15,)}, np.zeros(32), Control())
+    weights = ours.initial(rng, 1, {"values": (15,)}, np.zeros(32), (1, 0), Control())
     # The later layers pass the LSTM's output through unchanged.
     weights |= {"dense": np.eye(32)[None], "heads": np.eye(32)[None]}
     weights["dense_bias"] += 5
     weights["heads_bias"] -= 5
-    given = (weights, {"values": rng.normal(size=(200, 15))}, [np.ones(200)], rng.random((32, 200)))
+    given = (
+        weights,
+        {"values": rng.normal(size=(200, 15))},
+        [np.ones((1, 200))],
+        rng.random((32, 200)),
+    )
     *arrays, noise = given
     kept, whole = (ours.forward(*arrays, each)[0] for each in (noise, None))
     assert np.mean(kept == 0) == pytest.approx(0.3, abs=0.02)
