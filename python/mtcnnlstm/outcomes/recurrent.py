@@ -96,11 +96,18 @@ class Recurrent(Followed):
     @property
     def death(self) -> list[Cause]:
         """Its terminal event as an outcome, if it has one."""
-        span = {"entry": self.start if self.late else None, "horizon": self.horizon}
-        return [
-            Cause(name, time=self.stop, event=name, codes=("1",), origin=self.origin, **span)  # type: ignore[arg-type]
-            for name in self.rivals
-        ]
+        if self.terminal is None:
+            return []
+        cause = Cause(
+            self.terminal,
+            time=self.stop,
+            event=self.terminal,
+            codes=("1",),
+            entry=self.start if self.late else None,
+            horizon=self.horizon,
+            origin=self.origin,
+        )
+        return [cause]
 
     def intervals(self, data: pd.DataFrame) -> tuple[Intervals, Array, Array]:
         """Read and check the rows, and say of each whether it ends in an event, and in death."""

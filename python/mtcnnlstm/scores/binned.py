@@ -24,7 +24,7 @@ class Binned:
     ends
         As in `Events`, and 0 if follow-up outlasts the grid.
     owners, times
-        The row and the time of each event on the grid.
+        The row and the time of each event on the grid, in the order of the rows.
     """
 
     grid: Grid
@@ -64,6 +64,11 @@ class Binned:
     def counts(self) -> Array:
         """The events of each row."""
         return np.bincount(self.owners, minlength=len(self.exit)) * 1.0
+
+    def events_of(self, rows: Array) -> Array:
+        """Number the events of some rows, which are in order. Only their stretch is searched."""
+        start, stop = np.searchsorted(self.owners, [rows[0], rows[-1] + 1])
+        return start + np.flatnonzero(np.isin(self.owners[start:stop], rows))
 
     def strata(self, sample: Sample) -> tuple[Array, tuple[int, int]]:
         """Number each row's baseline, and give the shape of a table of those."""

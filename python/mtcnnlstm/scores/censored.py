@@ -85,16 +85,16 @@ def cumulative_residuals(
         combine = (grid.edges[:, None] <= np.asarray(times)).astype(float)
         support = Support(0, np.inf, 1) if binned.recurs else PROBABILITY
     fitted, moved = np.empty((2, count, sample.coding.arms, combine.shape[1]))
-    residual, floored, place = np.empty((count, combine.shape[1])), 0, np.empty(count, int)
+    residual, floored = np.empty((count, combine.shape[1])), 0
     for part in parts(binned, observed.present, sample, nuisance):
         rows, floored = part.rows, floored + part.floored
         expected, survival, exposure = _paths(binned, part, sample, nuisance)
         residual[rows] = (
             expected * (np.pad(survival[:-1], [(1, 0), (0, 0)]) - exposure)
         ).T @ combine
-        place[rows], mine = np.arange(len(rows)), np.isin(binned.owners, rows)
+        mine = binned.events_of(rows)
         worth = span[1] - binned.times[mine, None] if times is None else combine[bins[mine]]
-        followed = part.followed[bins[mine], place[binned.owners[mine]]]
+        followed = part.followed[bins[mine], np.searchsorted(rows, binned.owners[mine])]
         np.add.at(residual, binned.owners[mine], worth / followed[:, None])
         for arm, relative in enumerate(np.exp(nuisance.prediction.take(rows).links).swapaxes(0, 1)):
             for result, step in ((fitted, 0), (moved, _STEP)):
