@@ -11,9 +11,11 @@ python_packages <- c(
   "scipy>=1.12",
   "lightgbm>=4.3",
   "statsmodels>=0.14",
+  "matplotlib>=3.8",
+  "jinja2>=3.1",
   "tqdm>=4.60",
   "platformdirs>=3",
-  "threadpoolctl>=3"
+  "threadpoolctl>=3.5"
 )
 
 .onLoad <- function(libname, pkgname) {

@@ -20,7 +20,7 @@ from ..policy import curves as rules
 from ..policy import value
 from ..reports import description, figures, predicted, tables
 from ..reports import summary as results
-from ..reports.arms import naming_arms
+from ..reports.results import giving_results
 from ..sensitivity import confounding, misclassification
 from ..storage.saving import Saved
 from ..treatments.base import DOSE, INSTRUMENT, SEVERAL_ARMS, TWO_ARMS
@@ -49,7 +49,7 @@ _of_arms_or_offer = _only_with(TWO_ARMS, SEVERAL_ARMS, INSTRUMENT)
 _of_instrument = _only_with(INSTRUMENT)
 
 
-@naming_arms
+@giving_results
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)
 class Fit(CrossFit, Saved, kind="fit"):
     """The result of `fit_mtcnnlstm`."""

@@ -10,12 +10,12 @@ from ..crossfit.state import CrossFit
 from ..effects import individual, support
 from ..features.copula import EmpiricalCopula
 from ..heterogeneity import conditional
-from ..reports.arms import naming_arms
 from ..reports.description import described_outcomes
+from ..reports.results import giving_results
 from ..storage.saving import Saved
 
 
-@naming_arms
+@giving_results
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)
 class Predictor(Model, Saved, kind="predictor"):
     """The result of `Fit.predictor`. It needs neither TensorFlow nor LightGBM."""

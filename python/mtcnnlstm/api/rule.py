@@ -21,7 +21,7 @@ from ..plots import policies
 from ..policy.learning import learn_rules
 from ..policy.tree import Node
 from ..policy.value import Utility, value_table, values
-from ..reports.arms import naming_arms
+from ..reports.results import giving_results
 from ..reports.rules import rule_lines, rule_nodes
 from ..storage.saving import Saved
 from ..treatments.arms import NamedArms
@@ -31,7 +31,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 
-@naming_arms
+@giving_results
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)
 class Rule(Saved, kind="rule"):
     """The result of `Fit.learn_policy`, which has an example.

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import os
-import tempfile
 from pathlib import Path
+from uuid import uuid4
 
 from .errors import InputError
 
@@ -14,12 +14,15 @@ def write_atomically(path: str | os.PathLike, content: bytes) -> None:
     destination = Path(path).expanduser().resolve()
     if not destination.parent.is_dir() or destination.is_dir():
         raise InputError(f"Cannot write '{path}'. Name a file in a folder that exists.")
-    with tempfile.TemporaryDirectory(dir=destination.parent) as folder:
-        draft = Path(folder, "draft")
-        with draft.open("wb") as file:
+    # A temporary file or folder would pass on its owner-only permissions.
+    draft = destination.with_name(f".{uuid4().hex}.draft")
+    try:
+        with draft.open("xb") as file:
+            if destination.exists():
+                draft.chmod(destination.stat().st_mode)
             file.write(content)
             file.flush()
             os.fsync(file.fileno())
-        if destination.exists():
-            draft.chmod(destination.stat().st_mode)
         draft.replace(destination)
+    finally:
+        draft.unlink(missing_ok=True)

@@ -10,11 +10,11 @@ from typing import Any, TypeVar
 
 import numpy as np
 import pandas as pd
-from threadpoolctl import threadpool_limits
 
 from ..core.arrays import Array
 from ..core.control import Control, thread_count
 from ..core.progress import Report, part_of
+from ..core.threads import one_blas_thread
 from ..core.workers import run_tasks
 from ..features.basis import Basis
 from ..features.default import DefaultFeatures
@@ -65,7 +65,7 @@ class CrossFit(Trained):
         pairs = zip(outcomes, sample.observed, strict=True)
         outcomes = tuple(outcome.prepare(observed, sample) for outcome, observed in pairs)
         # The package's own threads already fill the cores.
-        with threadpool_limits(1, "blas"):
+        with one_blas_thread():
             default = DefaultFeatures.learn(sample.covariates, control.ramps)
             features: dict[str, Features] = {"default": default}
             if model != "default":
@@ -208,5 +208,5 @@ def _repeat(
     split: Callable[..., Any], count: int, seed: int, report: Report | None, number: int
 ) -> tuple[Ensemble, Split]:
     rng = np.random.default_rng(seed).spawn(count)[number]
-    with threadpool_limits(1, "blas"):
+    with one_blas_thread():
         return split(rng, part_of(report or (lambda share: None), number, count))

@@ -17,7 +17,7 @@ from ..explain import shapley
 from ..plots import effects
 from ..plots.arms import captioned
 from ..reports import description, predicted, tables
-from ..reports.arms import naming_arms
+from ..reports.results import giving_results
 from ..storage.saving import Saved
 
 if TYPE_CHECKING:
@@ -28,7 +28,7 @@ class SingleFitError(InputError, AttributeError):
     """A single fit was asked for something that needs cross-fitting."""
 
 
-@naming_arms
+@giving_results
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)
 class PublishedFit(Trained, Saved, kind="published fit"):
     """The result of `fit_published`, which has an example.

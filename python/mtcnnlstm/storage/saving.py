@@ -9,10 +9,10 @@ from typing import Any, ClassVar
 
 import numpy as np
 from scipy.special import logit
-from threadpoolctl import threadpool_limits
 
 from ..core.errors import InputError, warn
 from ..core.files import write_atomically
+from ..core.threads import one_blas_thread
 from ..core.version import __version__
 from ..crossfit.split import tasks_of
 from ..crossfit.state import CrossFit
@@ -95,7 +95,7 @@ def _estimated_anew(fit: CrossFit) -> CrossFit:
         "effects come from today's estimator, and may differ from those first reported."
     )
     basis, splits = fit.basis(), []
-    with threadpool_limits(1, "blas"):
+    with one_blas_thread():
         for split in fit.splits:
             tasks = tasks_of(fit.outcomes, fit.sample, split.folds)
             links = {f"outcome {k}": each.link for k, each in enumerate(split.held_out)}

@@ -12,11 +12,11 @@ from dataclasses import replace
 
 import numpy as np
 from scipy.special import expit
-from threadpoolctl import threadpool_limits
 
 from ..core.arrays import Array, chunks
 from ..core.control import thread_count
 from ..core.errors import rows
+from ..core.threads import one_blas_thread
 from ..data.observed import Values
 from ..learners.glm import glm
 from ..learners.likelihoods import Bernoulli
@@ -120,7 +120,7 @@ def _bootstrap(effects: Callable[[Array], list[float]], problem: Problem) -> lis
     # Threads repay their overhead only on large arrays.
     threads = thread_count(problem.control) if len(sample) > 5000 else 1
     again: list[list[float]] = []
-    with threadpool_limits(1, "blas"), ThreadPoolExecutor(threads) as pool:
+    with one_blas_thread(), ThreadPoolExecutor(threads) as pool:
         for part in chunks(REPLICATES, 20):
             again += pool.map(effects, [_resampled(sample, rng) for _ in range(REPLICATES)[part]])
     errors = np.std(again, axis=0, ddof=1)

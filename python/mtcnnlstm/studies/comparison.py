@@ -12,7 +12,7 @@ from ..data.tables import Table
 from ..data.trajectory import Trajectory
 from ..outcomes import Outcome
 from ..outcomes.roles import as_outcomes
-from ..reports.arms import with_arms
+from ..reports.results import with_arms
 from .methods import Methods
 
 

@@ -10,11 +10,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from scipy.special import ndtri
-from threadpoolctl import threadpool_limits
 
 from ..core.control import Control, checked_control
 from ..core.errors import FitError, InputError, require_level, warn
 from ..core.progress import Report
+from ..core.threads import one_blas_thread
 from ..core.version import __version__
 from ..learners.presets import MODELS, PRESETS
 from ..outcomes import Outcome
@@ -123,7 +123,7 @@ class Methods:
             try:
                 prepared = self.prepared(outcomes, sample)
                 problem = Problem(sample, prepared, self.control, self.level, seed)
-                with threadpool_limits(1, "blas"):
+                with one_blas_thread():
                     results = (IN_PYTHON | IN_R)[name](problem)
             except (InputError, FitError) as error:
                 results = {

@@ -22,7 +22,7 @@ from ..data.tables import Table
 from ..data.trajectory import Trajectory
 from ..outcomes import Outcome
 from ..outcomes.roles import as_outcomes
-from ..reports.arms import with_arms
+from ..reports.results import with_arms
 from ..study.sample import Sample
 from .arguments import child_seed, several, several_of
 from .folder import Folder, Records, fingerprint, require_seed, run_resumably

@@ -1,4 +1,4 @@
-"""The user's names for the arms, which results carry in `DataFrame.attrs["arms"]`."""
+"""What all public results share: one BLAS thread, and the user's names in `DataFrame.attrs`."""
 
 from __future__ import annotations
 
@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 
 import pandas as pd
 
+from ..core.threads import one_blas_thread
 from ..treatments.base import Treatment
 
 Kind = TypeVar("Kind", bound=type)
@@ -20,8 +21,8 @@ def with_arms(table: pd.DataFrame, treatment: Treatment) -> pd.DataFrame:
     return table
 
 
-def naming_arms(cls: Kind) -> Kind:
-    """Record the arms in every table that a model's public methods return."""
+def giving_results(cls: Kind) -> Kind:
+    """Give that to every public method of a model."""
     for name, method in list(vars(cls).items()):
         if isfunction(method) and not name.startswith("_"):
             setattr(cls, name, _naming(method))
@@ -31,7 +32,8 @@ def naming_arms(cls: Kind) -> Kind:
 def _naming(method: Callable[..., Any]) -> Callable[..., Any]:
     @wraps(method)
     def named(fit: Any, *args: Any, **options: Any) -> Any:
-        result = method(fit, *args, **options)
+        with one_blas_thread():
+            result = method(fit, *args, **options)
         is_table = isinstance(result, pd.DataFrame)
         return with_arms(result, fit.treatment) if is_table else result
 
