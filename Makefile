@@ -35,7 +35,7 @@ test-python: env ## Run pytest
 test-r: env ## Run R CMD check, and testthat with it
 	@$(ACTIVATE) sh tools/check_r_package.sh
 
-check-installs: env ## Run a fit from a wheel, an R tarball and both installs from git
+check-installs: env ## Run a fit from a wheel, an R tarball, git, and reticulate's own Python
 	@$(ACTIVATE) sh tools/check_installs.sh
 
 lint: env ## Run ruff, import-linter, mypy and lintr

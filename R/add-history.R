@@ -1,14 +1,14 @@
 #' Add records with a row per reading to a table with a row per person
 #'
-#' People without records get missing readings. A warning says when records were averaged, binned,
-#' or left out because their person is not in `data`.
+#' People without records get missing readings. A warning says when records were averaged, or left
+#' out because their person is not in `data`.
 #'
 #' @param data,records Data frames with a row per person, and with a row per reading.
 #' @param id The name of the column that identifies the person in both.
 #' @param time,value The names of the columns of `records` that say when (a number, duration or
-#'   date) and what was read.
+#'   date) and what was read. Several values give a history each.
 #' @param ... Must be empty, so that later arguments are named in full.
-#' @param name The name of the new column.
+#' @param name The name of each new column.
 #' @param index_time When treatment began: one value, or the name of a column of `data`. Times are
 #'   then counted from it, in days if they are dates.
 #' @param late What to do with readings after `index_time`: `"error"` or `"drop"`.
@@ -29,17 +29,32 @@ add_history <- function(data, records, id, time, value, ..., name = value, index
   check_data(records, "records")
   check_string(id, "id", "the name of a column")
   check_string(time, "time", "the name of a column")
-  check_string(value, "value", "the name of a column")
-  check_string(name, "name", "a name for the new column")
-  if (name %in% names(data)) {
-    abort_input(sprintf("The data already has a column '%s'.", name), "Give another `name`.")
+  if (!is.character(quietly(value)) || length(value) == 0) {
+    abort_input("`value` must be the names of columns, in quotes.")
+  }
+  if (!is.character(name) || length(name) != length(value) || anyNA(name)) {
+    abort_input("`name` must be a name for each new column, in quotes.")
   }
   call <- rlang::current_env()
+  for (i in seq_along(value)) {
+    data <- with_history(
+      data, records, id, time, value[[i]], name[[i]], index_time, late, max_times, like, call
+    )
+  }
+  data
+}
+
+with_history <- function(data, records, id, time, value, name, index_time, late, max_times, like,
+                         call) {
+  if (name %in% names(data)) {
+    problem <- sprintf("The data already has a column '%s'.", name)
+    abort_input(problem, "Give another `name`.", call)
+  }
   people <- keyed_columns(data, id, if (rlang::is_string(index_time)) index_time, call)
   wide <- call_core(
     "add_history", people, keyed_columns(records, id, c(time, value), call), id, time, value,
     name = name, index_time = core_moment(index_time, call), late = late, max_times = max_times,
-    like = like, .keep = TRUE
+    like = like, .keep = TRUE, .call = call
   )
   history <- wide[[2]]
   columns <- unlist(history$columns)

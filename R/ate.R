@@ -1,18 +1,22 @@
 #' Average treatment effects
 #'
-#' Each effect is treated minus control on the outcome's own scale: a mean, a risk, a mean count or
-#' rate, or the restricted mean survival time up to the horizon. An arm's rate is its
-#' standardised events over its standardised person-time. The estimate is doubly robust: it averages
-#' the predictions of a regression, or of the network if that predicts better, and corrects them by
-#' weights that balance the covariates.
+#' With Y(a) the outcome under arm a, an effect is E\[Y(1)\] - E\[Y(0)\]: a
+#' difference in means, in risks or in mean counts. For a count with an exposure it is one in rates,
+#' E\[events(a)\] / E\[exposure(a)\]. For a censored time T it is one in restricted mean survival
+#' time, E\[min(T(a), horizon)\].
+#'
+#' The estimate is doubly robust (augmented minimax linear estimation; Hirshberg and Wager, 2021).
+#' It averages the predictions of an outcome model, and corrects them by a sum of residuals whose
+#' weights balance the covariates. Censoring gets augmented inverse probability of censoring
+#' weights (IPCW).
 #'
 #' With [arms()], each arm is compared with the reference. With a [dose()], the effect is the slope
 #' of [dose_response()] over the study's doses, by least squares. With an instrument, it is the
 #' effect on [compliers()].
 #'
 #' @param fit A result of [fit_mtcnnlstm()].
-#' @param x,object A fit, for the methods.
-#' @param ... Must be empty, except in `tidy()`, which passes it to `ate()`, and in `vcov()` and
+#' @param object A fit, for `vcov()`.
+#' @param ... Must be empty, except in `vcov()` and
 #'   `joint_test()`, which take `target`, `contrast`, `estimand`, `horizon`, `outcomes` and
 #'   `sample`, and for `vcov()` also `pairs`.
 #' @param target Whom to average over: `"all"`, `"treated"`, `"control"`, or `"overlap"`, which
@@ -36,7 +40,6 @@
 #'   and not in the population that they come from. The estimate is the same.
 #' @param simultaneous Whether intervals and p-values hold for all rows of the table at once.
 #' @param level The confidence level.
-#' @param conf.level The confidence level, for `tidy()`.
 #' @param data The data that the model was fitted to. A restored fit needs it for a column that is
 #'   not a covariate.
 #' @param bootstrap Take standard errors from resamples of rows, or of clusters: `"scores"`
@@ -45,17 +48,16 @@
 #' @param draws,seed The number of resamples (1,000 of scores, 100 refits) and their seed (the
 #'   fit's).
 #' @param progress Whether a long computation shows a bar.
-#' @param conf.int Whether to include the interval.
-#' @param parm Names or positions of effects, as `coef()` has them. By default, all.
 #' @return `ate()` gives a data frame with a row per outcome and the columns `outcome`, `estimand`,
-#'   `estimate`, `std.error`, `conf.low`, `conf.high` and `p.value`. The group, and a horizon,
-#'   target or contrast that was asked for, have columns too, and subgroups show their `rows` with
-#'   a known outcome and the `events` among those. `autoplot()` draws it, and `tidy()`
-#'   gives the same table. `arm_means()` gives the means that are compared, had everybody been in
-#'   each arm. With [arms()], the columns `arm` and `reference` say which are compared.
+#'   `estimate`, `std.error`, `conf.low`, `conf.high` and `p.value`, and then its `contrast`,
+#'   `target` and any `horizon`. Any two such tables stack with [rbind()], and `plot()` draws one.
+#'   [arms()] add `arm` and `reference`. Subgroups add their own column, their name as `subgroup`,
+#'   their `rows` with a known outcome and the `events` among those. Multiple imputation adds
+#'   Barnard and Rubin's `df`, and the fraction of missing information, `fmi`.
 #'
-#'   `coef()` gives a named vector, and `confint()` and `vcov()` matrices. `joint_test()` gives
-#'   Wald's test of no effect on any outcome.
+#'   `arm_means()` gives the means that are compared, had everybody been in each arm. `vcov()` gives
+#'   a matrix, and `joint_test()` Wald's test of no effect on any outcome.
+#' @seealso [tidy.mtcnnlstm()], [effect_table()].
 #' @examplesIf rlang::is_installed("survival")
 #' fit <- fit_mtcnnlstm(Surv(time, status) ~ age + nodes,
 #'   data = subset(survival::colon, etype == 2 & rx != "Lev"), treatment = "rx", seed = 1
@@ -64,8 +66,6 @@
 #' ate(fit, target = "treated", estimand = "hazard_ratio", horizon = 1826)
 #' autoplot(ate(fit, by = "sex", simultaneous = TRUE))
 #' arm_means(fit, estimand = "survival", horizon = 1826)
-#' tidy(fit, conf.level = 0.9)
-#' confint(fit)
 #' vcov(fit)
 #' joint_test(fit)
 #' @export
@@ -73,6 +73,9 @@ ate <- function(fit, ..., target = "all", contrast = "difference", estimand = NU
                 by = NULL, outcomes = NULL, pairs = "reference", sample = FALSE,
                 simultaneous = FALSE, level = 0.95, data = NULL, bootstrap = NULL, draws = NULL,
                 seed = NULL, progress = TRUE) {
+  if (is_for("riskRegression", fit)) {
+    return(pass_to("riskRegression", fit, sys.call(), parent.frame()))
+  }
   check_no_dots(...)
   check_by(by)
   changed <- list(estimand, horizon, by, outcomes, data, bootstrap, draws, seed)
@@ -133,46 +136,4 @@ vcov.mtcnnlstm <- function(object, ..., by = NULL, data = NULL) {
 #' @export
 joint_test <- function(fit, ..., by = NULL, data = NULL) {
   call_comparison(fit, "joint_test", by, data, list(...))
-}
-
-#' @rdname ate
-#' @export
-tidy.mtcnnlstm <- function(x, conf.int = TRUE, conf.level = 0.95, # nolint: object_name_linter.
-                           ...) {
-  check_options(list(...), setdiff(names(formals(ate)), c("fit", "...", "level")))
-  effects <- ate(x, ..., level = conf.level)
-  if (conf.int) effects else effects[setdiff(names(effects), c("conf.low", "conf.high"))]
-}
-
-#' @rdname ate
-#' @export
-coef.mtcnnlstm <- function(object, ...) {
-  check_no_dots(...)
-  effects <- kept_result(object, "effects")
-  stats::setNames(effects$estimate, effect_names(effects))
-}
-
-# As vcov() has them.
-effect_names <- function(effects) {
-  if (is.null(effects[["reference"]])) {
-    return(effects$outcome)
-  }
-  sprintf("%s: %s - %s", effects$outcome, effects$arm, effects$reference)
-}
-
-#' @rdname ate
-#' @export
-confint.mtcnnlstm <- function(object, parm, level = 0.95, ...) {
-  check_no_dots(...)
-  effects <- average_effects(object, level)
-  limits <- cbind(effects$conf.low, effects$conf.high)
-  tails <- format(50 * (1 + c(-level, level)), trim = TRUE, scientific = FALSE, digits = 3)
-  dimnames(limits) <- list(effect_names(effects), paste(tails, "%"))
-  if (missing(parm)) {
-    return(limits)
-  }
-  if (!all(parm %in% if (is.numeric(parm)) seq_len(nrow(limits)) else rownames(limits))) {
-    abort_input(sprintf("`parm` must pick among the outcomes %s.", quoted(rownames(limits))))
-  }
-  limits[if (is.numeric(parm)) parm else as.character(parm), , drop = FALSE]
 }

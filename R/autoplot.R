@@ -1,13 +1,14 @@
 #' Plot the effects
 #'
-#' Each outcome has a panel on its own scale.
+#' Each outcome has a panel on its own scale. Most results have an `autoplot()` too, and `plot()`
+#' draws what that makes. Restyle it as any ggplot, as in `autoplot(fit) + ggplot2::theme_bw()`.
 #'
-#' @param object A result of [fit_mtcnnlstm()].
+#' @param object,x A result of [fit_mtcnnlstm()].
 #' @param level The confidence level.
-#' @param ... Must be empty.
+#' @param ... Must be empty, except in `plot()`, which passes it to `autoplot()`.
 #' @param type `"effects"` shows the average effects with their intervals. `"individual"` shows the
 #'   distribution of the training rows' predicted effects, with a line at the average effect.
-#' @return A ggplot.
+#' @return A ggplot, which `plot()` returns invisibly.
 #' @examplesIf rlang::is_installed("survival")
 #' fit <- fit_mtcnnlstm(Surv(time, status) ~ age + nodes,
 #'   data = subset(survival::colon, etype == 2 & rx != "Lev"), treatment = "rx", seed = 1
@@ -31,6 +32,20 @@ autoplot.mtcnnlstm <- function(object, type = "effects", level = 0.95, ...) {
     arms_caption(effects) +
     ggplot2::geom_vline(xintercept = 0, linetype = "dashed", colour = "grey40") +
     ggplot2::theme(strip.text = ggplot2::element_text(hjust = 0, face = "bold"))
+}
+
+#' @rdname autoplot.mtcnnlstm
+#' @export
+plot.mtcnnlstm <- function(x, ...) {
+  drawn <- autoplot(x, ...)
+  print(drawn)
+  invisible(drawn)
+}
+
+#' @export
+plot.mtcnnlstm_table <- function(x, ...) {
+  methods <- lapply(class(x), function(class) utils::getS3method("autoplot", class, TRUE))
+  if (all(vapply(methods, is.null, NA))) NextMethod() else plot.mtcnnlstm(x, ...)
 }
 
 plot_individual <- function(effects, individual) {

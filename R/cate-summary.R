@@ -67,6 +67,7 @@ autoplot.mtcnnlstm_cate_summary <- function(object, type = "interval", ...) {
   check_choice(type, "type", c("interval", "spread"))
   check_columns(object, c("outcome", "mean", "sd", "low", "high"))
   table <- as.data.frame(object)
+  table$outcome <- worded(table$outcome, object)
   table$model <- table[["model"]] %||% ""
   grouping <- c("outcome", "model")
   table[grouping] <- lapply(table[grouping], function(values) factor(values, unique(values)))

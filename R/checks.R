@@ -7,7 +7,7 @@
 #' * `balance()`: standardised differences between the arms, `before` and `after` weighting. The
 #'   weights are those that the average effect really uses, negative ones included. They are chosen
 #'   to balance the covariates, so judge overlap by the propensities. With a [dose()], they are
-#'   correlations with it.
+#'   correlations with it. A history has rows for its level, trend, last value and readings.
 #' * `overlap()`: each arm's propensities, the effective sample size that they give, and the number
 #'   of rows whose weight is `negative`, which means extrapolation.
 #' * `propensities()`: each row's held-out probability of treatment, or of each of three or more

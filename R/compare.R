@@ -96,8 +96,9 @@ in_order <- function(values) {
 }
 
 with_panels <- function(table) {
+  panel <- in_order(outcome_titles(table[c("outcome", "estimand")]))
   table <- as.data.frame(table)
-  table$panel <- in_order(sprintf("%s: difference in %s", table$outcome, table$estimand))
+  table$panel <- panel
   table$method <- in_order(table$method)
   table
 }

@@ -109,13 +109,13 @@ table_from_python <- function(table, keep) {
     columns[[i]] <- columns[[i]] + 1L
   }
   names(columns) <- ifelse(ours, gsub("_", ".", labels, fixed = TRUE), labels)
-  result <- structure(
-    list2DF(columns, nrow = table$rows),
-    covariate_levels = table$attrs$levels, sides = table$attrs$sides, band = table$attrs$band,
-    doses = table$attrs$doses
-  )
+  result <- list2DF(columns, nrow = table$rows)
   # A table of the user's own columns is data to compute with, and stays plain.
-  with_arms(result, if (!isTRUE(keep)) table$attrs$arms)
+  if (isTRUE(keep)) {
+    return(result)
+  }
+  for (name in names(plot_attributes)) attr(result, plot_attributes[[name]]) <- table$attrs[[name]]
+  if (is.null(table$attrs$arms)) result else with_arms(result, table$attrs$arms)
 }
 
 column_from_python <- function(column) {

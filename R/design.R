@@ -4,11 +4,15 @@
 #   outcomes    the core's outcome objects
 #   covariates  the core's list of covariates
 #   formula     its text
+#   expanded    the same with `.` written out
 #   terms       what new_frame() needs to build the same table from new rows
+#   labels      words for columns
+#   frame_of    a function that builds the table from another imputation of the data
 #
 # `roles` names the columns of further roles, as in list(weights = "w", cluster = NULL).
 build_design <- function(formula, data, treatment, horizon = NULL, roles = list(),
-                         check = check_roles, origin = NULL, call = caller_env()) {
+                         check = check_roles, origin = NULL, labels = NULL, units = NULL,
+                         call = caller_env()) {
   if (missing(formula) || !rlang::is_formula(formula, lhs = TRUE)) {
     abort_input(
       "`formula` must have outcomes on its left and covariates on its right.",
@@ -48,15 +52,22 @@ build_design <- function(formula, data, treatment, horizon = NULL, roles = list(
 
   roles <- c(covariates$index, lapply(roles, column_term))
   terms <- distinct_terms(c(exposures, covariates$terms, roles))
-  frame <- terms_frame(distinct_terms(c(responses, terms)), covariates$data, call)
   coded <- intersect(c(treatment, instrument, term_field(responses, "name")), names(data))
-  attr(frame, "value_labels") <- value_labels(as.list(data)[coded])
+  frame_of <- function(table) {
+    curves <- setdiff(names(covariates$data), names(data))
+    for (name in curves) table[[name]] <- covariates$data[[name]]
+    read <- distinct_terms(c(responses, terms))
+    check_columns(table, term_field(read, "sources"), call)
+    structure(terms_frame(read, table, call), value_labels = value_labels(as.list(data)[coded]))
+  }
+  labels <- column_labels(data, covariates$terms, labels, call)
   list(
-    frame = frame,
-    outcomes = lapply(outcomes, `[[`, "object"),
+    frame = frame_of(covariates$data),
+    outcomes = worded_outcomes(outcomes, labels, units, call),
     covariates = covariates$objects,
-    formula = paste(trimws(deparse(formula, width.cutoff = 500)), collapse = " "),
-    terms = terms
+    formula = formula_text(formula),
+    expanded = expanded_formula(formula, covariates$expressions),
+    terms = terms, labels = labels, frame_of = frame_of, environment = env
   )
 }
 

@@ -11,9 +11,10 @@ new_fit <- function(core, design = NULL, data = NULL, call = caller_env()) {
   metadata <- if (!is.null(design)) design_metadata(design)
   kept <- call_core("snapshot", core, metadata, .call = call)
   design <- design %||% design_from_metadata(kept$metadata, c(kept$covariates, kept$optional))
-  fit <- kept[setdiff(names(kept), c("kind", "covariates", "optional", "metadata"))]
+  fit <- kept[setdiff(names(kept), c("kind", "covariates", "optional", "histories", "metadata"))]
   fit$training <- if (!is.null(fit$training)) fit$training == 1
-  fit$design <- c(design[c("formula", "terms")], kept[c("covariates", "optional")])
+  fit$design <- c(design[c("formula", "terms")], kept[c("covariates", "optional", "histories")])
+  fit$design$expanded <- design$expanded
   # Its parent makes readRDS() load this package, and with it the fit's methods.
   fit$anchor <- new.env(parent = topenv())
   if (kept$kind == "fit") {
@@ -31,6 +32,9 @@ new_fit <- function(core, design = NULL, data = NULL, call = caller_env()) {
 
 # Of start-stop rows, a fit has each person's earliest.
 analysed_rows <- function(fit, data) {
+  if (is_imputed(data)) {
+    return(lapply(data, analysed_rows, fit = fit))
+  }
   earliest <- fit[["earliest"]]
   if (is.null(earliest) || is.null(data) || nrow(data) == fit$rows) data else data[earliest, ]
 }
@@ -75,21 +79,20 @@ core_fit <- function(fit, call = caller_env()) {
   held$core
 }
 
-# The data frame that the model was fitted to, with all its columns. A restored fit has lost it:
-# the result is then NULL, unless the user gives it again as `data`.
+# The data frame that the model was fitted to, with all its columns, or a list of imputed ones. A
+# restored fit has lost it: the result is then NULL, unless the user gives it again as `data`.
 training_data <- function(fit, data = NULL, call = caller_env()) {
   if (is.null(data)) {
     return(transient(fit)$data)
   }
-  check_data(data, call = call)
-  data <- analysed_rows(fit, data)
-  same <- nrow(data) == fit$rows &&
-    call_core("is_training_data", fit, new_frame(fit, data, TRUE, call), .call = call)
+  tables <- analysed_rows(fit, as_tables(data, call))
+  same <- nrow(tables[[1]]) == fit$rows &&
+    call_core("is_training_data", fit, new_frame(fit, tables[[1]], TRUE, call), .call = call)
   if (!same) {
     abort_input(
       "`data` must hold the rows that the model was fitted to, in the same order.",
       "Give any other rows as `newdata`.", call
     )
   }
-  data
+  if (is_imputed(data)) tables else tables[[1]]
 }

@@ -34,7 +34,9 @@
 #'
 #' @section Covariates:
 #' The right side takes numbers, factors, text, logicals, dates and matrix columns, with missing
-#' values. Labelled columns from haven count as their codes: use `haven::as_factor()` for
+#' values. These get the missing-indicator method, which outside a randomised trial assumes that a
+#' missing value does not confound; the alternative is to impute them.
+#' Labelled columns from haven count as their codes: use `haven::as_factor()` for
 #' categories. `.` stands for every column without another role, and `- x` leaves `x` out.
 #' Interactions are reduced to their variables, since the model learns them: `a * b - b` keeps both.
 #' A randomised trial may have no covariates, as `~ 1`. Special terms of other models, such as
@@ -45,7 +47,9 @@
 #' rows asks for the transformed column.
 #'
 #' @param formula Outcomes on the left, covariates on the right.
-#' @param data A data frame.
+#' @param data A data frame. For multiple imputation, a list of imputed ones or mice's `mids`:
+#'   each is fitted, and every result is pooled by Rubin's rules. Without it, variables are found in
+#'   the formula's environment.
 #' @param treatment The name of the column that holds the two arms; or [arms()] for more, or a
 #'   [dose()].
 #' @param ... Must be empty, so that later arguments are named in full.
@@ -64,6 +68,10 @@
 #'   which rows are dependent, and known probabilities of treatment. `propensity` may also be one
 #'   probability for all rows, such as `0.5`. With [arms()] it has a probability or a column for
 #'   each arm, named by its label, and with an instrument it is the chance of the offer.
+#' @param labels,units Words for tables and figures, named after columns, as in
+#'   `labels = c(wt = "Weight gain", age = "Age, years"), units = c(wt = "kg")`. Only outcomes have
+#'   units, and those of a censored time are its time's. By default, haven's variable labels and a
+#'   `difftime`'s units.
 #' @param seed A whole number. By default it is drawn from R's stream, so [set.seed()] works.
 #' @param control Tuning settings, from [mtcnnlstm_control()]. Its `repeats` run on the workers of
 #'   your `future::plan()`, with the same result.
@@ -86,27 +94,34 @@
 #' @export
 fit_mtcnnlstm <- function(formula, data, treatment, ..., horizon = NULL, origin = NULL,
                           model = "default", treated = NULL, instrument = NULL, weights = NULL,
-                          cluster = NULL, propensity = NULL, seed = NULL,
-                          control = mtcnnlstm_control(), progress = TRUE) {
+                          cluster = NULL, propensity = NULL, labels = NULL, units = NULL,
+                          seed = NULL, control = mtcnnlstm_control(), progress = TRUE) {
   check_no_dots(...)
   name <- treatment_name(treatment)
+  if (missing(data)) {
+    data <- formula_data(formula, name, c(list(instrument, weights, cluster), as.list(propensity)))
+  }
+  tables <- as_tables(data)
   design <- build_design(
-    formula, data, name, horizon,
+    formula, tables[[1]], name, horizon,
     roles = list(
       instrument = instrument, weights = weights, cluster = cluster, propensity = propensity
     ),
-    origin = origin
+    origin = origin, labels = labels, units = units
   )
+  if (is.null(cluster)) check_unstacked(tables[[1]])
+  frames <- c(list(design$frame), lapply(tables[-1], design$frame_of))
   core <- call_model(
-    "fit_mtcnnlstm", design$frame, design$outcomes, core_treatment(treatment, data),
-    design$covariates,
-    model = model, treated = labelled_code(data[[name]], treated), instrument = instrument,
+    "fit_mtcnnlstm", if (is_imputed(data)) frames else design$frame, design$outcomes,
+    core_treatment(treatment, tables[[1]]), design$covariates,
+    model = model, treated = labelled_code(tables[[1]][[name]], treated), instrument = instrument,
     weights = weights, cluster = cluster, propensity = by_arm(propensity),
+    labels = if (length(design$labels) > 0) design$labels,
     seed = seed_or_draw(seed), control = core_control(control),
     client = if (isTRUE(control$repeats > 1)) future_client(),
     progress = progress_callback(progress, "Fitting")
   )
-  new_fit(core, design, data)
+  with_call(new_fit(core, design, if (is_imputed(data)) tables else data), match.call(), design)
 }
 
 seed_or_draw <- function(seed) {

@@ -5,7 +5,7 @@ is_history <- function(expr) {
 }
 
 # The right side of a formula. The result holds the core's `objects` in the order given, the
-# `terms` that compute them, those of any `index` times, and the `data`, to which the values of `fd`
+# `expressions` and `terms` of them, those of any `index` times, and the `data`, to which the values of `fd`
 # objects have been added. `others` are the columns that `.` stands for.
 read_covariates <- function(rhs, data, others, env, call) {
   expressions <- variables_of(rhs, data, others, call)
@@ -27,7 +27,10 @@ read_covariates <- function(rhs, data, others, env, call) {
     }
   }
   objects <- as.list(part("objects"))
-  list(objects = objects, terms = part("terms"), index = part("index"), data = data)
+  list(
+    objects = objects, terms = part("terms"), index = part("index"), data = data,
+    expressions = expressions[lengths(found) > 0]
+  )
 }
 
 read_history <- function(expr, data, env, call) {

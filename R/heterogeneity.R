@@ -12,14 +12,18 @@
 #' * `toc()` estimates the average effect among those ranked first, less that in all. `rate()` gives
 #'   two areas under that curve, `"autoc"` and `"qini"`, and tests that the ranking beats chance.
 #'
-#' The p-values of `calibration_test()` and `rate()` are one-sided. Folds train on each other, so
+#' `best_linear_projection()` passes a forest on to grf's function of that name.
+#'
+#' The p-values of `calibration_test()` and `rate()` are one-sided: the alternative hypothesis is a
+#' positive coefficient, or a ranking that is better than chance. Folds train on each other, so
 #' each fold is tested alone and Bonferroni's rule combines them.
 #'
 #' @inheritParams ate
 #' @param ... Must be empty, except in `group_test()` and `group_differences()`, which take
 #'   `target`, `contrast`, `estimand`, `horizon`, `outcomes` and `sample` as [ate()] does.
 #' @param covariates Names of columns measured before treatment. By default, the fit's covariates.
-#'   A factor is compared with its first level.
+#'   A factor is compared with its first level. A history gives its level, trend, last value and
+#'   number of readings.
 #' @param target `"all"` or `"overlap"`.
 #' @param simultaneous Whether intervals and p-values hold at once for all the differences, or for
 #'   all the terms of an outcome.
@@ -64,6 +68,9 @@ group_differences <- function(fit, by, ..., simultaneous = FALSE, level = 0.95, 
 best_linear_projection <- function(fit, covariates = NULL, ..., target = "all", estimand = NULL,
                                    horizon = NULL, outcomes = NULL, simultaneous = FALSE,
                                    level = 0.95, data = NULL) {
+  if (is_for("grf", fit)) {
+    return(pass_to("grf", fit, sys.call(), parent.frame()))
+  }
   check_no_dots(...)
   table <- call_fit(
     fit, "best_linear_projection",

@@ -35,16 +35,25 @@ history_importance <- function(fit, history = NULL, windows = 8) {
 autoplot.mtcnnlstm_curves <- function(object, ...) {
   check_no_dots(...)
   object$arm <- arm_factor(object$arm)
+  bars <- stats::aggregate(object["present"], as.data.frame(object)["time"], mean)
+  room <- 0.2 * (max(object$upper.quartile) - min(object$lower.quartile))
+  bars$base <- min(object$lower.quartile) - room
+  bars$top <- bars$base + 0.8 * room * bars$present / max(bars$present)
   ggplot2::ggplot(object, ggplot2::aes(.data$time, .data$mean, fill = .data$arm)) +
     ggplot2::geom_ribbon(
       ggplot2::aes(ymin = .data$lower.quartile, ymax = .data$upper.quartile),
       alpha = 0.2
     ) +
     ggplot2::geom_line(ggplot2::aes(colour = .data$arm, linetype = .data$arm), linewidth = 0.8) +
+    ggplot2::geom_linerange(
+      ggplot2::aes(.data$time, ymin = .data$base, ymax = .data$top), bars,
+      colour = "grey60", linewidth = 1.2, inherit.aes = FALSE
+    ) +
     arm_colours(object) +
     arms_caption(object) +
     ggplot2::labs(
-      x = "Time", y = object$history[[1]], subtitle = "Smoothed curves: mean and middle half"
+      x = "Time (bars: share with a reading)", y = worded(object$history[[1]], object),
+      subtitle = "Smoothed curves: mean and middle half"
     ) +
     ggplot2::theme_minimal()
 }
@@ -53,7 +62,7 @@ autoplot.mtcnnlstm_curves <- function(object, ...) {
 #' @export
 autoplot.mtcnnlstm_windows <- function(object, ...) {
   check_no_dots(...)
-  object$outcome <- factor(object$outcome, unique(object$outcome))
+  object$outcome <- in_order(worded(object$outcome, object))
   ggplot2::ggplot(object, ggplot2::aes(xmin = .data$start, xmax = .data$end)) +
     ggplot2::geom_rect(
       ggplot2::aes(ymin = 0, ymax = .data$importance),
@@ -62,7 +71,7 @@ autoplot.mtcnnlstm_windows <- function(object, ...) {
     ggplot2::facet_wrap("outcome", ncol = 1, scales = "free_y") +
     arms_caption(object) +
     ggplot2::labs(
-      x = sprintf("Time in the history of %s", object$history[[1]]),
+      x = sprintf("Time in the history of %s", worded(object$history[[1]], object)),
       y = "Change in predicted effects (RMS)"
     ) +
     ggplot2::theme_minimal()

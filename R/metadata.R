@@ -35,7 +35,10 @@ design_metadata <- function(design) {
     saved <- term[intersect(c("name", "sources", "columns", "units", "rowwise"), names(term))]
     c(saved, list(levels = term$levels, code = term_code(term)))
   })
-  list(formula = design$formula, terms = terms)
+  list(
+    formula = design$formula, expanded = design$expanded, terms = terms,
+    version = as.character(getRversion())
+  )
 }
 
 term_code <- function(term) {
@@ -67,5 +70,5 @@ design_from_metadata <- function(metadata, columns) {
     )
   })
   plain <- lapply(setdiff(columns, term_field(terms, "columns")), column_term)
-  list(formula = metadata[["formula"]], terms = c(terms, plain))
+  list(formula = metadata[["formula"]], expanded = metadata[["expanded"]], terms = c(terms, plain))
 }

@@ -21,6 +21,7 @@ later_columns <- function(fit, columns, data, call = caller_env()) {
   if (!is.character(columns)) {
     return(NULL)
   }
+  columns <- setdiff(columns, unlist(fit$design$histories))
   others <- setdiff(columns, c(fit$design$covariates, fit$outcomes))
   if (is.null(rows) && length(others) > 0) {
     abort_input(
@@ -28,9 +29,12 @@ later_columns <- function(fit, columns, data, call = caller_env()) {
       "Give the data that the model was fitted to as `data`.", call
     )
   }
-  check_columns(rows, c(others, intersect(columns, names(rows))), call)
-  found <- intersect(columns, names(rows))
-  if (length(found) > 0) list2DF(as.list(rows)[found], nrow(rows))
+  chosen <- function(table) {
+    found <- intersect(columns, names(table))
+    check_columns(table, c(others, found), call)
+    if (length(found) > 0) list2DF(as.list(table)[found], nrow(table))
+  }
+  if (is_imputed(rows)) lapply(rows, chosen) else chosen(rows)
 }
 
 check_options <- function(options, known, call = caller_env()) {

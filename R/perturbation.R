@@ -72,7 +72,7 @@ autoplot.mtcnnlstm_perturbation <- function(object, type = "effects", ...) {
   table$rate <- factor(100 * table$rate)
   mapping <- ggplot2::aes(
     .data$rate, .data$estimate,
-    ymin = .data$conf.low, ymax = .data$conf.high, colour = .data$method,
+    ymin = .data$conf.low, ymax = .data$conf.high, colour = .data$method, shape = .data$method,
     group = interaction(.data$draw, .data$method)
   )
   dodge <- ggplot2::position_dodge(0.6)
@@ -85,7 +85,8 @@ autoplot.mtcnnlstm_perturbation <- function(object, type = "effects", ...) {
     ggplot2::geom_linerange(position = dodge, na.rm = TRUE) +
     ggplot2::geom_point(position = dodge) +
     ggplot2::facet_grid(panel ~ kind, scales = "free_y") +
-    ggplot2::labs(x = "Treatment labels flipped (%)", y = shown, colour = NULL) +
+    ggplot2::labs(x = "Treatment labels flipped (%)", y = shown, colour = NULL, shape = NULL) +
+    ggplot2::scale_shape_manual(values = rep_len(c(16, 17, 15, 1, 2, 0, 3, 4, 8, 5), 100)) +
     arms_caption(object) +
     ggplot2::theme_minimal() +
     ggplot2::theme(legend.position = "top")

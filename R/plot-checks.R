@@ -6,6 +6,7 @@ autoplot.mtcnnlstm_balance <- function(object, ...) {
   if (nrow(object) == 0) {
     abort_input("The fit has no covariates, so there is no balance to draw.")
   }
+  object$covariate <- worded(object$covariate, object)
   if (length(unique(object[["arm"]])) > 1) {
     object$covariate <- sprintf("%s (%s)", object$covariate, pair_names(object))
   }
@@ -42,7 +43,11 @@ autoplot.mtcnnlstm_propensities <- function(object, ...) {
   if (several) of <- "the arm"
   ggplot2::ggplot(object, ggplot2::aes(.data$propensity, weight = .data$sign, fill = .data$side)) +
     (if (several) ggplot2::facet_wrap("panel", ncol = 1)) +
-    ggplot2::geom_histogram(breaks = seq(0, 1, 0.02), position = "identity") +
+    ggplot2::geom_histogram(
+      ggplot2::aes(alpha = .data$side),
+      breaks = seq(0, 1, 0.02), position = "identity"
+    ) +
+    ggplot2::scale_alpha_manual(NULL, values = c(0.45, 1), labels = arm_names(sides, object)) +
     ggplot2::scale_y_continuous("Rows", labels = abs) +
     arm_colours(object) +
     arms_caption(object) +
@@ -70,7 +75,8 @@ autoplot.mtcnnlstm_rootogram <- function(object, ...) {
 #' @export
 autoplot.mtcnnlstm_confounding <- function(object, ...) {
   check_no_dots(...)
-  plot_intervals(object, object$confounder) +
+  notes <- sprintf("\nE-value %.2f; of the interval, %.2f", object$e.value, object$e.value.interval)
+  plot_intervals(object, object$confounder, replace(notes, is.na(object$e.value), "")) +
     ggplot2::geom_linerange(
       ggplot2::aes(xmin = .data$bound.low, xmax = .data$bound.high),
       colour = accent_colour, linewidth = 2.5, alpha = 0.5

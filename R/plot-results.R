@@ -6,20 +6,54 @@ autoplot.mtcnnlstm_effects <- function(object, ...) {
   if ("nnt" %in% object[["contrast"]]) {
     abort_input("A number needed to treat is drawn best as its `estimand = \"risk\"`.")
   }
-  by <- setdiff(names(object)[[2]], c("estimand", "arm"))
-  parts <- c(lapply(object[by], group_names), if (has_pairs(object)) list(pair_names(object)))
+  by <- setdiff(names(object)[[match("outcome", names(object)) + 1]], c("estimand", "arm"))
+  groups <- lapply(object[by], group_names)
+  subgroup <- object[["subgroup"]]
+  # In a stack, the groups may be those of several columns, or none.
+  if (!identical(by, "subgroup") && !all(startsWith(paste(subgroup), paste0(by, ": ")))) {
+    groups <- list(worded(replace(subgroup, is.na(subgroup), "All"), object))
+    by <- NULL
+  }
+  parts <- c(groups, if (has_pairs(object)) list(pair_names(object)))
   names <- if (length(parts) > 0) do.call(paste, c(unname(parts), sep = ": ")) else ""
   label <- if (has_pairs(object)) "Arm against reference" else "Treated against control"
   if ("slope" %in% object[["contrast"]]) label <- "Change per unit of dose"
   plot_intervals(object[setdiff(names(object), "reference")], names) +
-    ggplot2::labs(x = paste0(label, ", with its interval"), y = if (length(by) > 0) by)
+    ggplot2::labs(x = paste0(label, ", with its interval"), y = if (length(by) > 0) worded(by, object))
+}
+
+#' @export
+autoplot.mtcnnlstm_subgroups <- function(object, ...) {
+  check_no_dots(...)
+  # Rows are placed by number, so that a second axis can hold their text under any theme.
+  object$.place <- -seq_len(nrow(object))
+  names <- sprintf("%s (n = %s)", worded(object$subgroup, object), whole_numbers(object$rows))
+  plot <- outcome_panels(object, ggplot2::aes(.data$estimate, .data$.place))
+  plot +
+    interval_layers(object) +
+    ggplot2::geom_vline(
+      ggplot2::aes(xintercept = .data$estimate), plot$data[plot$data$variable == "", ],
+      linetype = "dotted", colour = accent_colour
+    ) +
+    ggplot2::scale_y_continuous(
+      NULL,
+      breaks = object$.place, minor_breaks = NULL, labels = names,
+      expand = ggplot2::expansion(add = 0.6),
+      sec.axis = ggplot2::dup_axis(labels = object$text)
+    ) +
+    ggplot2::labs(x = "Effect, with its interval (dotted line: that on all)")
+}
+
+whole_numbers <- function(counts) {
+  format(round(counts), big.mark = ",", trim = TRUE, scientific = FALSE)
 }
 
 #' @export
 autoplot.mtcnnlstm_projection <- function(object, ...) {
   check_no_dots(...)
   slopes <- object[object$term != "(Intercept)" | all(object$term == "(Intercept)"), ]
-  plot_intervals(slopes, slopes$term) + ggplot2::labs(x = "Change in the effect per unit", y = NULL)
+  plot_intervals(slopes, worded(slopes$term, object)) +
+    ggplot2::labs(x = "Change in the effect per unit", y = NULL)
 }
 
 #' @export
@@ -38,24 +72,6 @@ autoplot.mtcnnlstm_conditional <- function(object, ...) {
 }
 
 #' @export
-autoplot.mtcnnlstm_survival <- function(object, ...) {
-  check_no_dots(...)
-  object$arm <- arm_factor(object$arm)
-  whom <- if (is.null(object[["target"]])) "Adjusted survival" else "Survival of compliers"
-  if (!is.null(object[["estimand"]])) {
-    shown <- sub("mean", "mean number", object$estimand)
-    object$outcome <- paste0(object$outcome, ": ", shown)
-    object$estimand <- NULL
-    whom <- "Adjusted curve"
-  }
-  outcome_panels(object, ggplot2::aes(.data$time, .data$estimate, fill = .data$arm)) +
-    ggplot2::geom_ribbon(ggplot2::aes(ymin = .data$conf.low, ymax = .data$conf.high), alpha = 0.2) +
-    ggplot2::geom_line(ggplot2::aes(colour = .data$arm, linetype = .data$arm)) +
-    arm_colours(object) +
-    ggplot2::labs(x = "Time", y = whom)
-}
-
-#' @export
 autoplot.mtcnnlstm_doses <- function(object, ...) {
   check_no_dots(...)
   by <- setdiff(names(object)[[2]], c("estimand", "dose"))
@@ -69,7 +85,7 @@ autoplot.mtcnnlstm_doses <- function(object, ...) {
     curves <- list(
       ggplot2::aes(fill = .data$.group), ggplot2::geom_ribbon(limits, alpha = 0.2),
       ggplot2::geom_line(ggplot2::aes(colour = .data$.group, linetype = .data$.group)),
-      arm_colours(NULL, by)
+      arm_colours(NULL, worded(by, object))
     )
   }
   reference <- object[["reference"]][1]
@@ -79,7 +95,7 @@ autoplot.mtcnnlstm_doses <- function(object, ...) {
     dose_bars(object) +
     (if (!is.null(reference)) zero_line()) +
     ggplot2::labs(
-      x = paste(arms_of(object)$treatment %||% "Dose", label),
+      x = paste(worded(arms_of(object)$treatment %||% "Dose", object), label),
       y = if (is.null(reference)) "Adjusted mean" else sprintf("Against dose %g", reference)
     )
 }
@@ -132,51 +148,41 @@ autoplot.mtcnnlstm_groups <- function(object, ...) {
 }
 
 # A named interval for each row, the first on top, and a line at no effect.
-plot_intervals <- function(table, names) {
+plot_intervals <- function(table, names, notes = NULL) {
   names <- group_names(names)
   table$.name <- factor(names, rev(unique(names)))
-  table$.nothing <- as.numeric((table[["contrast"]] %||% "") == "ratio")
-  outcome_panels(table, ggplot2::aes(.data$estimate, .data$.name)) +
+  outcome_panels(table, ggplot2::aes(.data$estimate, .data$.name), notes) + interval_layers(table)
+}
+
+interval_layers <- function(table) {
+  nothing <- as.numeric((table[["contrast"]] %||% "") == "ratio")
+  list(
     ggplot2::geom_pointrange(
       ggplot2::aes(
         xmin = .data$conf.low, xmax = .data$conf.high,
         linetype = I(ifelse(is.finite(.data$conf.high), "solid", "dotted"))
       ),
-      colour = accent_colour, size = 0.3
-    ) +
+      colour = accent_colour, size = 0.3, orientation = "y"
+    ),
     ggplot2::geom_vline(
-      ggplot2::aes(xintercept = .data$.nothing),
+      ggplot2::aes(xintercept = .data$.nothing), function(rows) cbind(rows, .nothing = nothing),
       linetype = "dashed", colour = "grey40"
     )
-}
-
-outcome_panels <- function(table, mapping) {
-  titles <- outcome_titles(table)
-  table$.panel <- factor(titles, unique(titles))
-  ggplot2::ggplot(table, mapping) +
-    ggplot2::facet_wrap(".panel", ncol = 1, scales = "free") +
-    arms_caption(table) +
-    ggplot2::theme_minimal() +
-    ggplot2::theme(strip.text = ggplot2::element_text(hjust = 0, face = "bold"))
-}
-
-outcome_titles <- function(table) {
-  arms <- if (has_pairs(table)) paste0(", ", pair_names(table))
-  if (is.null(table[["estimand"]])) {
-    return(paste0(table$outcome, arms))
-  }
-  words <- c(
-    rmst = "RMST", any = "risk of any event", hazard_ratio = "cumulative hazards",
-    time_lost = "time lost"
   )
-  contrasts <- c(difference = "difference in ", ratio = "ratio of ", slope = "slope of ")
-  means <- !is.null(table[["dose"]]) && is.null(table[["reference"]])
-  horizon <- table[["horizon"]] %||% NA_real_
-  paste0(
-    table$outcome, ": ", if (!means) contrasts[table[["contrast"]] %||% "difference"],
-    ifelse(table$estimand %in% names(words), words[table$estimand], table$estimand),
-    ifelse(is.na(horizon), "", sprintf(" at %g", horizon)),
-    if ("compliers" %in% table[["target"]]) " among compliers", arms
+}
+
+outcome_panels <- function(table, mapping, notes = NULL) {
+  titles <- paste0(outcome_titles(table), notes)
+  table$.panel <- factor(titles, unique(titles))
+  ggplot2::ggplot(table, mapping) + panel_layout(table)
+}
+
+panel_layout <- function(table) {
+  list(
+    ggplot2::facet_wrap(".panel", ncol = 1, scales = "free"),
+    arms_caption(table),
+    ggplot2::theme_minimal(),
+    ggplot2::theme(strip.text = ggplot2::element_text(hjust = 0, face = "bold"), strip.clip = "off")
   )
 }
 

@@ -66,7 +66,7 @@ print.mtcnnlstm_rule <- function(x, ...) {
 #' @inheritParams learn_policy
 #' @param x A result of [learn_policy()], or of [fit_mtcnnlstm()] with `labels`.
 #' @param labels For each row of the fit, in order, the treatment that the rule gives, in the
-#'   treatment column's own labels.
+#'   treatment column's own labels. With multiple imputation, it may be a list with one for each.
 #' @param level The confidence level.
 #' @return A data frame with the terms `"value"`, `"over_all"`, `"over_none"` and `"over_observed"`,
 #'   and the rule's `share.treated`. A gain of exactly zero means that the two rules are the same.
@@ -93,14 +93,15 @@ policy_value.mtcnnlstm_rule <- function(x, ..., level = 0.95) {
 #' @export
 policy_value.default <- function(x, labels, utility, ..., cost = 0, level = 0.95) {
   check_no_dots(...)
-  if (missing(labels) || !is.atomic(labels) || is.null(labels)) {
+  labels <- if (missing(labels)) list() else if (is.list(labels)) labels else list(labels)
+  if (length(unique(lengths(labels))) != 1 || !all(vapply(labels, rlang::is_atomic, NA))) {
     abort_input(
       "`labels` must be a vector with a treatment for each row of the fit.",
       "For a result of `learn_policy()`, call `policy_value(rule)`."
     )
   }
   call_fit(
-    x, "policy_value", list2DF(list(labels = labels)),
+    x, "policy_value", list2DF(rlang::set_names(as.list(labels), seq_along(labels))),
     utility = named_utility(utility), cost = by_arm(cost), level = level
   )
 }

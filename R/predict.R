@@ -58,9 +58,7 @@ predict.mtcnnlstm <- function(object, newdata = NULL, type = "mean", arm = NULL,
                               ...) {
   check_no_dots(...)
   long <- isTRUE(type %in% c("survival", "cumulative"))
-  if (!is.null(times) && !is.numeric(times)) {
-    abort_input("`times` must be plain numbers, in the units of the outcome.")
-  }
+  check_times(times)
   table <- call_fit(
     object, "predict", new_frame(object, newdata),
     type = type, arm = arm, times = if (!is.null(times)) as.list(unname(times)), .keep = !long
@@ -77,6 +75,7 @@ augment.mtcnnlstm <- function(x, data = NULL, newdata = NULL, ...) {
   if (is.null(rows)) {
     return(table)
   }
+  if (is_imputed(rows)) rows <- unimputed(rows)
   added <- setdiff(names(table), term_field(x$design$terms, "columns"))
   added <- added[startsWith(added, ".fitted_") | startsWith(added, ".cate_")]
   rows[added] <- table[added]

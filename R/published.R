@@ -44,7 +44,7 @@ fit_published <- function(formula, data, treatment, ..., model, train = NULL, ho
     seed = seed_or_draw(seed), control = core_control(control),
     progress = progress_callback(progress, "Fitting")
   )
-  fit <- new_fit(core, design, data)
+  fit <- with_call(new_fit(core, design, data), match.call(), design)
   # The core has warned already, unless a transformation such as log(cost) hid the column from it.
   if (!is.null(design$circular) && !fit$circular) {
     rlang::warn(paste(design$circular, "The design is circular."), "mtcnnlstm_warning")
@@ -75,11 +75,12 @@ print.mtcnnlstm_published <- function(x, ...) {
 autoplot.mtcnnlstm_published <- function(object, newdata = NULL, scale = "response", ...) {
   check_no_dots(...)
   effects <- cate(object, newdata, scale = scale)
-  arms <- call_core("arms", object)
+  words <- call_core("empty_result", object)
+  names(effects) <- make.unique(worded(names(effects), words))
   ggplot2::ggplot(utils::stack(effects), ggplot2::aes(.data$values)) +
     ggplot2::geom_histogram(bins = 40, fill = accent_colour) +
     ggplot2::facet_wrap("ind", ncol = 1, scales = "free") +
     ggplot2::labs(x = sprintf("Predicted effect on the %s scale", scale), y = "Rows") +
-    arms_caption(with_arms(effects, arms)) +
+    arms_caption(words) +
     ggplot2::theme_minimal()
 }

@@ -20,7 +20,21 @@ python_packages <- c(
 
 .onLoad <- function(libname, pkgname) {
   the$process <- Sys.getpid()
-  reticulate::py_require(python_packages, python_version = python_versions)
+  reticulate::py_require(python_version = python_versions)
+  require_packages(python_packages)
+}
+
+# Once Python runs, reticulate drops a whole request if it names a package that is there already.
+require_packages <- function(packages) {
+  if (reticulate::py_available()) {
+    present <- package_name(reticulate::py_require()$packages)
+    packages <- packages[!package_name(packages) %in% present]
+  }
+  if (length(packages) > 0) reticulate::py_require(packages)
+}
+
+package_name <- function(requirement) {
+  tolower(sub("[^A-Za-z0-9._-].*", "", requirement))
 }
 
 # The core's bridge module, imported on first need.

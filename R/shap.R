@@ -36,7 +36,7 @@
 shap_values <- function(fit, newdata = NULL, ..., scale = "response", arm = NULL, doses = NULL,
                         rows = 100, background = 50, coalitions = NULL, seed = NULL) {
   check_no_dots(...)
-  reticulate::py_require("shap>=0.46")
+  require_packages("shap>=0.46")
   table <- call_fit(
     fit, "shap_values", new_frame(fit, newdata),
     scale = scale, arm = arm, doses = doses, rows = rows, background = background,
@@ -62,11 +62,11 @@ autoplot.mtcnnlstm_shap <- function(object, type = "importance", ..., covariate 
     dependence = call_core("dependence", object, covariate),
     case = call_core("case", object, row, top)
   )
-  table$panel <- in_order(paste("Effect on", table$outcome))
+  table$panel <- in_order(paste("Effect on", worded(table$outcome, object)))
   # Each panel has its own order of bars, so a bar is placed by its row and then labelled.
   table$place <- factor(seq_len(nrow(table)), rev(seq_len(nrow(table))))
   plot <- switch(type,
-    importance = plot_shap_importance(table),
+    importance = plot_shap_importance(table, object),
     dependence = plot_shap_dependence(table, attr(object, "covariate_levels")),
     case = plot_shap_case(table)
   )
@@ -76,7 +76,8 @@ autoplot.mtcnnlstm_shap <- function(object, type = "importance", ..., covariate 
     ggplot2::theme_minimal()
 }
 
-plot_shap_importance <- function(table) {
+plot_shap_importance <- function(table, values) {
+  table$covariate <- worded(table$covariate, values)
   ggplot2::ggplot(table, ggplot2::aes(.data$importance, .data$place)) +
     ggplot2::geom_col(fill = accent_colour) +
     ggplot2::scale_y_discrete(NULL, labels = stats::setNames(table$covariate, table$place)) +

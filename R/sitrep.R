@@ -13,7 +13,7 @@ mtcnnlstm_sitrep <- function() {
   if (inherits(config, "error")) {
     report <- list(problems = c(
       paste("Python did not start:", conditionMessage(config)),
-      "Set RETICULATE_PYTHON to the path of a Python, and restart R."
+      intel_mac() %||% "Set RETICULATE_PYTHON to the path of a Python, and restart R."
     ))
   } else {
     report <- inspect_python(config)
@@ -30,24 +30,42 @@ inspect_python <- function(config) {
   version <- as.character(config$version)
   metadata <- reticulate::import("importlib.metadata")
   # A module may come from several distributions, such as tensorflow and tensorflow-cpu.
-  installed <- vapply(sub("[<>=].*", "", python_packages), function(name) {
+  version_of <- function(name) {
     quietly(metadata$version(name)) %||% quietly(metadata$version(paste0(name, "-cpu"))) %||%
       NA_character_
-  }, "")
+  }
+  installed <- vapply(package_name(python_packages), version_of, "")
   ok <- mapply(satisfies, installed, python_packages)
   problems <- if (!satisfies(version, python_versions)) {
     sprintf("Python must be %s. Set RETICULATE_PYTHON to another, and restart R.", python_versions)
   } else if (!all(ok)) {
-    wanted <- paste(dQuote(python_packages[!ok], FALSE), collapse = " ")
-    c(
-      "Install what is missing or has the wrong version, and restart R:",
-      sprintf("  %s -m pip install %s", shQuote(config$python), wanted)
-    )
+    intel_mac() %||% installing(python_packages[!ok], config, !is.na(version_of("pip")))
   } else {
     import_problems()
   }
   packages <- data.frame(requirement = python_packages, installed, ok, row.names = NULL)
   list(python = config$python, version = version, packages = packages, problems = problems)
+}
+
+installing <- function(packages, config, has_pip) {
+  if (isTRUE(config$ephemeral)) {
+    return(c(
+      "reticulate manages this Python, and it started before mtcnnlstm could ask for its packages.",
+      "Restart R, and call library(mtcnnlstm) before anything else that uses Python."
+    ))
+  }
+  command <- if (has_pip) "%s -m pip install %s" else "uv pip install --python %s %s"
+  wanted <- paste(dQuote(packages, FALSE), collapse = " ")
+  c(
+    "Install what is missing or has the wrong version, and restart R:",
+    paste0("  ", sprintf(command, shQuote(config$python), wanted))
+  )
+}
+
+intel_mac <- function(system = Sys.info()) {
+  if (system[["sysname"]] == "Darwin" && system[["machine"]] == "x86_64") {
+    "TensorFlow has no build for Intel Macs. On Apple silicon, install R's arm64 build."
+  }
 }
 
 import_problems <- function() {

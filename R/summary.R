@@ -8,7 +8,7 @@
 #' treated, in its standard errors.
 #'
 #' @param object,x,fit A result of [fit_mtcnnlstm()].
-#' @param ... Must be empty, except in `print()` and `nobs()`, which ignore it.
+#' @param ... Must be empty, except in `print()`, `glance()` and `nobs()`, which ignore it.
 #' @param digits Significant digits to print.
 #' @return `glance()` and `metrics()` give data frames, and `nobs()` the number of rows. `summary()`
 #'   gives a list of texts and data frames, named by their titles.
@@ -50,7 +50,6 @@ print.mtcnnlstm <- function(x, digits = 3, ...) {
 #' @rdname summary.mtcnnlstm
 #' @export
 glance.mtcnnlstm <- function(x, ...) {
-  check_no_dots(...)
   kept_result(x, "overview")
 }
 
@@ -74,6 +73,7 @@ print_text <- function(lines) {
 
 # Outcomes have different scales, so each number is rounded by itself and not with its column.
 print_table <- function(table, digits) {
+  table <- table[setdiff(names(table), scope_columns)]
   for (j in which(vapply(table, rlang::is_bare_double, NA))) {
     formatter <- if (startsWith(names(table)[[j]], "p.")) format.pval else format
     table[[j]] <- vapply(table[[j]], formatter, "", digits = digits)

@@ -1,8 +1,9 @@
-# Many fits on the user's `future::plan()`. python/mtcnnlstm/workers.py is the other side.
+# Many fits on the user's `future::plan()`. python/mtcnnlstm/core/workers.py is the other side.
 
 # The core's `client`, or NULL if the plan is sequential.
 future_client <- function(simulate = NULL) {
   if (isNamespaceLoaded("future") && !inherits(future::plan(), "sequential")) {
+    rlang::check_installed("future", "to stop workers after an interrupt.", version = "1.49.0")
     core_object("Futures", function(task, numbers, done) {
       run_futures(task, unlist(numbers), done, simulate)
     })
@@ -46,11 +47,16 @@ is_settled <- function(job) {
 }
 
 launch_task <- function(task, number, simulate) {
+  python <- reticulate::py_exe()
   # Tasks seed themselves, so future has no stream to supply or to check.
-  future::future(run_task(task, number, simulate), seed = NULL)
+  future::future(run_task(task, number, simulate, python), seed = NULL)
 }
 
-run_task <- function(task, number, simulate) {
+# A worker knows nothing of use_python(). One on another machine may have to find its own.
+run_task <- function(task, number, simulate, python) {
+  if (!reticulate::py_available() && file.exists(python)) {
+    Sys.setenv(RETICULATE_PYTHON = python)
+  }
   attach_functions(simulate)
   call_core("run_pickled", task, number)
 }

@@ -24,11 +24,11 @@ add_history(
 \item{id}{The name of the column that identifies the person in both.}
 
 \item{time, value}{The names of the columns of \code{records} that say when (a number, duration or
-date) and what was read.}
+date) and what was read. Several values give a history each.}
 
 \item{...}{Must be empty, so that later arguments are named in full.}
 
-\item{name}{The name of the new column.}
+\item{name}{The name of each new column.}
 
 \item{index_time}{When treatment began: one value, or the name of a column of \code{data}. Times are
 then counted from it, in days if they are dates.}
@@ -45,8 +45,8 @@ then counted from it, in days if they are dates.}
 If \code{like} was fitted to ordinary columns, those are added instead.
 }
 \description{
-People without records get missing readings. A warning says when records were averaged, binned,
-or left out because their person is not in \code{data}.
+People without records get missing readings. A warning says when records were averaged, or left
+out because their person is not in \code{data}.
 }
 \examples{
 people <- data.frame(id = 1:2, start = c(10, 20))

@@ -5,9 +5,6 @@
 \alias{arm_means}
 \alias{vcov.mtcnnlstm}
 \alias{joint_test}
-\alias{tidy.mtcnnlstm}
-\alias{coef.mtcnnlstm}
-\alias{confint.mtcnnlstm}
 \title{Average treatment effects}
 \usage{
 ate(
@@ -46,17 +43,11 @@ arm_means(
 \method{vcov}{mtcnnlstm}(object, ..., by = NULL, data = NULL)
 
 joint_test(fit, ..., by = NULL, data = NULL)
-
-\method{tidy}{mtcnnlstm}(x, conf.int = TRUE, conf.level = 0.95, ...)
-
-\method{coef}{mtcnnlstm}(object, ...)
-
-\method{confint}{mtcnnlstm}(object, parm, level = 0.95, ...)
 }
 \arguments{
 \item{fit}{A result of \code{\link[=fit_mtcnnlstm]{fit_mtcnnlstm()}}.}
 
-\item{...}{Must be empty, except in \code{tidy()}, which passes it to \code{ate()}, and in \code{vcov()} and
+\item{...}{Must be empty, except in \code{vcov()} and
 \code{joint_test()}, which take \code{target}, \code{contrast}, \code{estimand}, \code{horizon}, \code{outcomes} and
 \code{sample}, and for \code{vcov()} also \code{pairs}.}
 
@@ -103,33 +94,31 @@ fit's).}
 
 \item{progress}{Whether a long computation shows a bar.}
 
-\item{x, object}{A fit, for the methods.}
-
-\item{conf.int}{Whether to include the interval.}
-
-\item{conf.level}{The confidence level, for \code{tidy()}.}
-
-\item{parm}{Names or positions of effects, as \code{coef()} has them. By default, all.}
+\item{object}{A fit, for \code{vcov()}.}
 }
 \value{
 \code{ate()} gives a data frame with a row per outcome and the columns \code{outcome}, \code{estimand},
-\code{estimate}, \code{std.error}, \code{conf.low}, \code{conf.high} and \code{p.value}. The group, and a horizon,
-target or contrast that was asked for, have columns too, and subgroups show their \code{rows} with
-a known outcome and the \code{events} among those. \code{autoplot()} draws it, and \code{tidy()}
-gives the same table. \code{arm_means()} gives the means that are compared, had everybody been in
-each arm. With \code{\link[=arms]{arms()}}, the columns \code{arm} and \code{reference} say which are compared.
+\code{estimate}, \code{std.error}, \code{conf.low}, \code{conf.high} and \code{p.value}, and then its \code{contrast},
+\code{target} and any \code{horizon}. Any two such tables stack with \code{\link[=rbind]{rbind()}}, and \code{plot()} draws one.
+\code{\link[=arms]{arms()}} add \code{arm} and \code{reference}. Subgroups add their own column, their name as \code{subgroup},
+their \code{rows} with a known outcome and the \code{events} among those. Multiple imputation adds
+Barnard and Rubin's \code{df}, and the fraction of missing information, \code{fmi}.
 
-\code{coef()} gives a named vector, and \code{confint()} and \code{vcov()} matrices. \code{joint_test()} gives
-Wald's test of no effect on any outcome.
+\code{arm_means()} gives the means that are compared, had everybody been in each arm. \code{vcov()} gives
+a matrix, and \code{joint_test()} Wald's test of no effect on any outcome.
 }
 \description{
-Each effect is treated minus control on the outcome's own scale: a mean, a risk, a mean count or
-rate, or the restricted mean survival time up to the horizon. An arm's rate is its
-standardised events over its standardised person-time. The estimate is doubly robust: it averages
-the predictions of a regression, or of the network if that predicts better, and corrects them by
-weights that balance the covariates.
+With Y(a) the outcome under arm a, an effect is E[Y(1)] - E[Y(0)]: a
+difference in means, in risks or in mean counts. For a count with an exposure it is one in rates,
+E[events(a)] / E[exposure(a)]. For a censored time T it is one in restricted mean survival
+time, E[min(T(a), horizon)].
 }
 \details{
+The estimate is doubly robust (augmented minimax linear estimation; Hirshberg and Wager, 2021).
+It averages the predictions of an outcome model, and corrects them by a sum of residuals whose
+weights balance the covariates. Censoring gets augmented inverse probability of censoring
+weights (IPCW).
+
 With \code{\link[=arms]{arms()}}, each arm is compared with the reference. With a \code{\link[=dose]{dose()}}, the effect is the slope
 of \code{\link[=dose_response]{dose_response()}} over the study's doses, by least squares. With an instrument, it is the
 effect on \code{\link[=compliers]{compliers()}}.
@@ -143,9 +132,10 @@ ate(fit)
 ate(fit, target = "treated", estimand = "hazard_ratio", horizon = 1826)
 autoplot(ate(fit, by = "sex", simultaneous = TRUE))
 arm_means(fit, estimand = "survival", horizon = 1826)
-tidy(fit, conf.level = 0.9)
-confint(fit)
 vcov(fit)
 joint_test(fit)
 \dontshow{\}) # examplesIf}
+}
+\seealso{
+\code{\link[=tidy.mtcnnlstm]{tidy.mtcnnlstm()}}, \code{\link[=effect_table]{effect_table()}}.
 }

@@ -2,25 +2,29 @@
 % Please edit documentation in R/autoplot.R
 \name{autoplot.mtcnnlstm}
 \alias{autoplot.mtcnnlstm}
+\alias{plot.mtcnnlstm}
 \title{Plot the effects}
 \usage{
 \method{autoplot}{mtcnnlstm}(object, type = "effects", level = 0.95, ...)
+
+\method{plot}{mtcnnlstm}(x, ...)
 }
 \arguments{
-\item{object}{A result of \code{\link[=fit_mtcnnlstm]{fit_mtcnnlstm()}}.}
+\item{object, x}{A result of \code{\link[=fit_mtcnnlstm]{fit_mtcnnlstm()}}.}
 
 \item{type}{\code{"effects"} shows the average effects with their intervals. \code{"individual"} shows the
 distribution of the training rows' predicted effects, with a line at the average effect.}
 
 \item{level}{The confidence level.}
 
-\item{...}{Must be empty.}
+\item{...}{Must be empty, except in \code{plot()}, which passes it to \code{autoplot()}.}
 }
 \value{
-A ggplot.
+A ggplot, which \code{plot()} returns invisibly.
 }
 \description{
-Each outcome has a panel on its own scale.
+Each outcome has a panel on its own scale. Most results have an \code{autoplot()} too, and \code{plot()}
+draws what that makes. Restyle it as any ggplot, as in \code{autoplot(fit) + ggplot2::theme_bw()}.
 }
 \examples{
 \dontshow{if (rlang::is_installed("survival")) withAutoprint(\{ # examplesIf}

@@ -55,7 +55,7 @@ rule out unmeasured confounding. The tables behind the verdicts are:
 \item \code{balance()}: standardised differences between the arms, \code{before} and \code{after} weighting. The
 weights are those that the average effect really uses, negative ones included. They are chosen
 to balance the covariates, so judge overlap by the propensities. With a \code{\link[=dose]{dose()}}, they are
-correlations with it.
+correlations with it. A history has rows for its level, trend, last value and readings.
 \item \code{overlap()}: each arm's propensities, the effective sample size that they give, and the number
 of rows whose weight is \code{negative}, which means extrapolation.
 \item \code{propensities()}: each row's held-out probability of treatment, or of each of three or more

@@ -2,6 +2,7 @@
 % Please edit documentation in R/sensitivity.R
 \name{confounding_sensitivity}
 \alias{confounding_sensitivity}
+\alias{e_values}
 \alias{misclassification_sensitivity}
 \title{Sensitivity to unmeasured confounding and to a misrecorded treatment}
 \usage{
@@ -17,6 +18,16 @@ confounding_sensitivity(
   outcomes = NULL,
   level = 0.95,
   progress = TRUE
+)
+
+e_values(
+  fit,
+  ...,
+  target = "all",
+  estimand = NULL,
+  horizon = NULL,
+  outcomes = NULL,
+  level = 0.95
 )
 
 misclassification_sensitivity(
@@ -64,7 +75,7 @@ control as a control. Every pair is tried. Rates that the fitted propensity rule
 refused. The default is those of 1, 0.95, 0.9 and 0.85 that it allows.}
 }
 \value{
-A data frame, which \code{autoplot()} draws.
+A data frame. \code{autoplot()} draws those of the two analyses.
 }
 \description{
 \code{confounding_sensitivity()} bounds each average effect, allowing for a confounder that was not
@@ -73,6 +84,12 @@ measured. \code{bound.low} and \code{bound.high} are the most that it could move
 which a bound reaches zero, and \code{robustness.interval} that at which the interval does.
 }
 \details{
+\code{e_values()} gives VanderWeele and Ding's E-value, RR + sqrt(RR (RR - 1)): the least risk ratio
+with both treatment and outcome that could explain the effect. \code{e.value.interval} is that of the
+limit nearer to 1. The \code{basis} is a risk ratio (for a censored time, by its horizon), a ratio of
+means or rates, or for a continuous outcome exp(0.91 d), with d the effect in standard
+deviations. \code{confounding_sensitivity()} shows them beside its bounds.
+
 \code{misclassification_sensitivity()} corrects each average effect for errors in the recorded
 treatment. It assumes that, given the true arm, errors are unrelated to the covariates and the
 outcomes, and that censoring and missing outcomes are unrelated to the true arm, given the
@@ -85,6 +102,7 @@ fit <- fit_mtcnnlstm(Surv(time, status) ~ age + nodes,
   data = subset(survival::colon, etype == 2 & rx != "Lev"), treatment = "rx", seed = 1
 )
 confounding_sensitivity(fit)
+e_values(fit)
 autoplot(misclassification_sensitivity(fit, c(1, 0.9), c(1, 0.9)))
 \dontshow{\}) # examplesIf}
 }

@@ -20,6 +20,8 @@ fit_mtcnnlstm(
   weights = NULL,
   cluster = NULL,
   propensity = NULL,
+  labels = NULL,
+  units = NULL,
   seed = NULL,
   control = mtcnnlstm_control(),
   progress = TRUE
@@ -28,7 +30,9 @@ fit_mtcnnlstm(
 \arguments{
 \item{formula}{Outcomes on the left, covariates on the right.}
 
-\item{data}{A data frame.}
+\item{data}{A data frame. For multiple imputation, a list of imputed ones or mice's \code{mids}:
+each is fitted, and every result is pooled by Rubin's rules. Without it, variables are found in
+the formula's environment.}
 
 \item{treatment}{The name of the column that holds the two arms; or \code{\link[=arms]{arms()}} for more, or a
 \code{\link[=dose]{dose()}}.}
@@ -55,6 +59,11 @@ treatment may be confounded.}
 which rows are dependent, and known probabilities of treatment. \code{propensity} may also be one
 probability for all rows, such as \code{0.5}. With \code{\link[=arms]{arms()}} it has a probability or a column for
 each arm, named by its label, and with an instrument it is the chance of the offer.}
+
+\item{labels, units}{Words for tables and figures, named after columns, as in
+\verb{labels = c(wt = "Weight gain", age = "Age, years"), units = c(wt = "kg")}. Only outcomes have
+units, and those of a censored time are its time's. By default, haven's variable labels and a
+\code{difftime}'s units.}
 
 \item{seed}{A whole number. By default it is drawn from R's stream, so \code{\link[=set.seed]{set.seed()}} works.}
 
@@ -109,7 +118,9 @@ effect on a cause is the total one: a treatment can prevent one by causing anoth
 \section{Covariates}{
 
 The right side takes numbers, factors, text, logicals, dates and matrix columns, with missing
-values. Labelled columns from haven count as their codes: use \code{haven::as_factor()} for
+values. These get the missing-indicator method, which outside a randomised trial assumes that a
+missing value does not confound; the alternative is to impute them.
+Labelled columns from haven count as their codes: use \code{haven::as_factor()} for
 categories. \code{.} stands for every column without another role, and \code{- x} leaves \code{x} out.
 Interactions are reduced to their variables, since the model learns them: \code{a * b - b} keeps both.
 A randomised trial may have no covariates, as \code{~ 1}. Special terms of other models, such as

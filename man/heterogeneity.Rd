@@ -85,7 +85,8 @@ all the terms of an outcome.}
 \item{level}{The confidence level.}
 
 \item{covariates}{Names of columns measured before treatment. By default, the fit's covariates.
-A factor is compared with its first level.}
+A factor is compared with its first level. A history gives its level, trend, last value and
+number of readings.}
 
 \item{target}{\code{"all"} or \code{"overlap"}.}
 
@@ -126,7 +127,10 @@ two areas under that curve, \code{"autoc"} and \code{"qini"}, and tests that the
 }
 }
 \details{
-The p-values of \code{calibration_test()} and \code{rate()} are one-sided. Folds train on each other, so
+\code{best_linear_projection()} passes a forest on to grf's function of that name.
+
+The p-values of \code{calibration_test()} and \code{rate()} are one-sided: the alternative hypothesis is a
+positive coefficient, or a ranking that is better than chance. Folds train on each other, so
 each fold is tested alone and Bonferroni's rule combines them.
 }
 \examples{

@@ -32,7 +32,9 @@ perturbation_analysis(
 \item{formula}{Outcomes on the left, covariates on the right. Or a simulation, as from
 \code{\link[=simulate_copula_paper]{simulate_copula_paper()}}, without \code{data} and \code{treatment}.}
 
-\item{data}{A data frame.}
+\item{data}{A data frame. For multiple imputation, a list of imputed ones or mice's \code{mids}:
+each is fitted, and every result is pooled by Rubin's rules. Without it, variables are found in
+the formula's environment.}
 
 \item{treatment}{The name of the column that holds the two arms; or \code{\link[=arms]{arms()}} for more, or a
 \code{\link[=dose]{dose()}}.}

@@ -20,7 +20,7 @@ policy_value(x, ...)
 \item{level}{The confidence level.}
 
 \item{labels}{For each row of the fit, in order, the treatment that the rule gives, in the
-treatment column's own labels.}
+treatment column's own labels. With multiple imputation, it may be a list with one for each.}
 
 \item{utility}{Named numbers: what one unit of each of some outcomes is worth, on the scale of
 \code{\link[=ate]{ate()}}. More utility is better, so a harm has a negative weight.}

@@ -21,7 +21,7 @@ metrics(fit, ...)
 \arguments{
 \item{object, x, fit}{A result of \code{\link[=fit_mtcnnlstm]{fit_mtcnnlstm()}}.}
 
-\item{...}{Must be empty, except in \code{print()} and \code{nobs()}, which ignore it.}
+\item{...}{Must be empty, except in \code{print()}, \code{glance()} and \code{nobs()}, which ignore it.}
 
 \item{digits}{Significant digits to print.}
 }

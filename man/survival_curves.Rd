@@ -2,6 +2,7 @@
 % Please edit documentation in R/survival-curves.R
 \name{survival_curves}
 \alias{survival_curves}
+\alias{numbers_at_risk}
 \title{Adjusted survival curves}
 \usage{
 survival_curves(
@@ -13,6 +14,8 @@ survival_curves(
   simultaneous = TRUE,
   level = 0.95
 )
+
+numbers_at_risk(fit, times = NULL, ..., outcomes = NULL)
 }
 \arguments{
 \item{fit}{A result of \code{\link[=fit_mtcnnlstm]{fit_mtcnnlstm()}}.}
@@ -32,7 +35,9 @@ had it.}
 \item{level}{The confidence level.}
 }
 \value{
-A data frame with a row per \code{outcome}, \code{arm} and \code{time}. \code{autoplot()} draws it.
+A data frame with a row per \code{outcome}, \code{arm} and \code{time}. \code{autoplot()} draws it, with the
+numbers at risk. \code{numbers_at_risk()} counts each arm's people \code{at.risk} at some round times,
+and its \code{events} by then, with no weights.
 }
 \description{
 Doubly robust estimates of survival had everybody been in each arm. With an instrument, they are
@@ -50,5 +55,6 @@ fit <- fit_mtcnnlstm(Surv(time, status) ~ age + nodes,
 )
 survival_curves(fit, c(365, 1826))
 autoplot(survival_curves(fit))
+numbers_at_risk(fit)
 \dontshow{\}) # examplesIf}
 }

@@ -1,6 +1,6 @@
 #!/bin/sh
-# Install the last commit in each of the four ways that users do, and run the main job from each,
-# outside the checkout. The dependencies come from the environment, so nothing large is downloaded.
+# Install the last commit in each of the ways that users do, and run the main job from each, outside
+# the checkout. Only the Python that reticulate manages downloads its dependencies, of about 1 GB.
 set -eu
 root=$(cd "$(dirname "$0")/.." && pwd)
 folder=$(mktemp -d)
@@ -24,11 +24,13 @@ fit.save("fit.mtcnnlstm")
 effects = mtcnnlstm.load("fit.mtcnnlstm").ate()
 assert ((effects.estimate - list(study.ate.values())).abs() < 4 * effects.std_error).all()
 assert fit.cate(study.data).notna().all(axis=None)
+fit.write_report("report.html")
 print(*effects.estimate.round(3))
 END
 
 cat > job.R <<'END'
-installed <- normalizePath(commandArgs(TRUE))
+installed <- normalizePath(commandArgs(TRUE)[[1]])
+if ("started" %in% commandArgs(TRUE)) invisible(reticulate::import("numpy"))
 library(mtcnnlstm, lib.loc = installed)
 colon <- subset(survival::colon, etype == 2 & rx != "Lev")
 fit <- fit_mtcnnlstm(Surv(time, status) ~ age + sex + nodes, colon, "rx",
@@ -41,6 +43,7 @@ stopifnot(
   abs(effect$estimate - 111.4) < effect$std.error,
   !anyNA(cate(fit, colon))
 )
+invisible(write_report(fit, "report.html"))
 cat(round(effect$estimate, 1), "\n")
 END
 
@@ -70,4 +73,15 @@ r_job r-tarball
 quietly Rscript -e 'remotes::install_git(commandArgs(TRUE), lib = "r-git", dependencies = FALSE)' \
   "file://$folder/source"
 r_job r-git
-echo "All four installs ran the main job."
+
+# As for most R users, reticulate builds its own Python: on loading the package, and after other
+# code has started one. uv would otherwise download an interpreter too.
+unset RETICULATE_PYTHON
+export RETICULATE_USE_MANAGED_VENV=yes UV_PYTHON_PREFERENCE=only-system
+export UV_CACHE_DIR="$folder/uv" UV_LINK_MODE=symlink
+for order in first started; do
+  printf 'managed, %s: ' "$order"
+  quietly Rscript job.R "$folder/r-tarball" "$order"
+  tail -n 1 log
+done
+echo "Every install ran the main job."

@@ -2,7 +2,8 @@
 
 Each takes `y_true` and `y_pred` with a row per case, and returns a negative log-likelihood per
 row, so Keras's sample weights and reductions apply. Predictions are on the link scale: give the
-last layer no activation. Importing this module imports TensorFlow.
+last layer no activation. Importing this module imports TensorFlow and Keras. Import it
+before loading a saved Keras model that uses one.
 
 Examples
 --------
@@ -22,6 +23,9 @@ from .learners.network.runtime import tf
 from .numerics.risk_sets import at_risk
 
 __all__ = ["binary", "cox", "nb", "poisson", "squared", "zinb", "zip"]
+
+# Or a saved model would come back with Keras's own loss of the same name.
+_registered = tf.keras.utils.register_keras_serializable("mtcnnlstm")
 
 
 def _columns(values: ArrayLike, count: int, argument: str) -> list[tf.Tensor]:
@@ -46,6 +50,7 @@ def _count(y_true: ArrayLike, y_pred: ArrayLike, *parts: str) -> tf.Tensor:
     return _like(loss + tf.math.lgamma(value + 1), y_pred)
 
 
+@_registered
 def squared(y_true: ArrayLike, y_pred: ArrayLike) -> tf.Tensor:
     """Squared error. `y_pred` is the mean.
 
@@ -56,6 +61,7 @@ def squared(y_true: ArrayLike, y_pred: ArrayLike) -> tf.Tensor:
     return _like(network_losses.gaussian(*columns), y_pred)
 
 
+@_registered
 def binary(y_true: ArrayLike, y_pred: ArrayLike) -> tf.Tensor:
     """Cross-entropy of a 0 or 1. `y_pred` is the log odds.
 
@@ -66,6 +72,7 @@ def binary(y_true: ArrayLike, y_pred: ArrayLike) -> tf.Tensor:
     return _like(network_losses.bernoulli(*columns), y_pred)
 
 
+@_registered
 def poisson(y_true: ArrayLike, y_pred: ArrayLike) -> tf.Tensor:
     """Poisson loss. `y_pred` is log(mu).
 
@@ -75,6 +82,7 @@ def poisson(y_true: ArrayLike, y_pred: ArrayLike) -> tf.Tensor:
     return _count(y_true, y_pred)
 
 
+@_registered
 def nb(y_true: ArrayLike, y_pred: ArrayLike) -> tf.Tensor:
     """Negative binomial loss, of variance mu + mu^2 / theta. `y_pred` is log(mu), log(theta).
 
@@ -84,6 +92,7 @@ def nb(y_true: ArrayLike, y_pred: ArrayLike) -> tf.Tensor:
     return _count(y_true, y_pred, "log_dispersion")
 
 
+@_registered
 def zip(y_true: ArrayLike, y_pred: ArrayLike) -> tf.Tensor:
     """Zero-inflated Poisson loss, of mean (1 - pi) * mu. `y_pred` is log(mu), logit(pi).
 
@@ -93,6 +102,7 @@ def zip(y_true: ArrayLike, y_pred: ArrayLike) -> tf.Tensor:
     return _count(y_true, y_pred, "zero")
 
 
+@_registered
 def zinb(y_true: ArrayLike, y_pred: ArrayLike) -> tf.Tensor:
     """Zero-inflated negative binomial loss. `y_pred` is log(mu), logit(pi), log(theta).
 
@@ -102,6 +112,7 @@ def zinb(y_true: ArrayLike, y_pred: ArrayLike) -> tf.Tensor:
     return _count(y_true, y_pred, "zero", "log_dispersion")
 
 
+@_registered
 def cox(y_true: ArrayLike, y_pred: ArrayLike) -> tf.Tensor:
     """Cox's negative partial log-likelihood within the batch, with Breslow's rule for ties.
 

@@ -117,7 +117,7 @@ def test_entry_at_zero_is_no_delayed_entry():
         regression_fit(data, each, ["x"]) for each in (LATE_DEATH, Survival("time", "ended", 2))
     )
     assert (data.time == 0).any()
-    np.testing.assert_allclose(late.ate().iloc[:, 2:], plain.ate().iloc[:, 2:], atol=1e-6)
+    np.testing.assert_allclose(late.ate().iloc[:, 2:7], plain.ate().iloc[:, 2:7], atol=1e-6)
 
 
 def test_a_shift_of_the_time_scale_changes_nothing():
@@ -144,7 +144,7 @@ def test_the_order_of_start_stop_rows_does_not_matter():
         regression_fit(each, REPEATED, ["x"])
         for each in (data, data.sample(frac=1, random_state=0))
     )
-    np.testing.assert_allclose(*(each.ate().iloc[:, 2:] for each in fits), atol=1e-6)
+    np.testing.assert_allclose(*(each.ate().iloc[:, 2:7] for each in fits), atol=1e-6)
 
 
 def test_three_arms_have_their_own_risks():

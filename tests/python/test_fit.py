@@ -195,4 +195,6 @@ def test_no_valid_table_gives_nan(study, name):
     fit = refit(study, data, outcomes=outcomes)
     tables = [fit.ate(), fit.metrics(), fit.cate(), fit.predict(data), fit.predict(type="survival")]
     for table in tables:
-        assert np.isfinite(table.select_dtypes("number")).all(axis=None)
+        assert np.isfinite(table.select_dtypes("number").filter(regex="^(?!horizon)")).all(
+            axis=None
+        )

@@ -138,7 +138,7 @@ def test_conditional_intervals_surround_cate_and_survive_saving(fit, study):
 def test_balance_and_overlap_equal_their_plain_formulas(fit, study):
     x, z, e = study.data["x1"], study.data["z"], fit.propensities()["propensity"]
     odds = (e / (1 - e))[z == 0]
-    spread = np.sqrt(x.groupby(z).var(ddof=0).mean())
+    spread = np.sqrt(x.groupby(z).var().mean())
     row = fit.balance(target="treated").iloc[0]
     assert row["before"] == pytest.approx((x[z == 1].mean() - x[z == 0].mean()) / spread)
     signed = own_weights(fit, "treated") * (2 * z - 1)

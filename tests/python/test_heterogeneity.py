@@ -5,6 +5,7 @@ import pytest
 
 from mtcnnlstm.heterogeneity.calibration import calibration
 from mtcnnlstm.heterogeneity.ranking import Ranking
+from mtcnnlstm.heterogeneity.ranking import areas as ranked
 from mtcnnlstm.inference.least_squares import regress
 from mtcnnlstm.inference.pooling import combined
 from tests.python.known_nuisance import covers, draw
@@ -14,13 +15,13 @@ FOLDS = np.arange(500) % 5
 
 def test_the_calibration_test_holds_its_size_although_folds_train_on_each_other():
     studies = (draw(seed, 500, modifier=0, covariates=1) for seed in range(300))
-    tables = [calibration([study.learned(FOLDS)], [FOLDS], study.ones) for study in studies]
+    tables = [calibration([[(study.learned(FOLDS), FOLDS)]], study.ones) for study in studies]
     assert np.mean([table["p_value"][1] < 0.05 for table in tables]) <= 0.08
 
 
 def test_rate_holds_its_size_although_folds_train_on_each_other():
     studies = (draw(seed, 500, modifier=0, covariates=1) for seed in range(50))
-    tables = [Ranking([FOLDS], study.ones).areas([study.learned(FOLDS)]) for study in studies]
+    tables = [ranked([(Ranking([FOLDS], study.ones), [study.learned(FOLDS)])]) for study in studies]
     assert np.mean([table["p_value"] < 0.05 for table in tables]) <= 0.08
 
 
@@ -28,19 +29,19 @@ def test_predictions_that_differ_only_between_folds_are_no_evidence():
     study = draw(1, 500, modifier=0)
     study.y += study.z * FOLDS
     scores = study.scores(study.means + np.outer(FOLDS, [0, 1]))
-    slope = calibration([scores], [FOLDS], study.ones).iloc[1]
+    slope = calibration([[(scores, FOLDS)]], study.ones).iloc[1]
     assert np.isnan(slope["estimate"]) and slope["p_value"] == 1
-    areas = Ranking([FOLDS], study.ones).areas([scores])
+    areas = ranked([(Ranking([FOLDS], study.ones), [scores])])
     assert list(areas["estimate"]) == [0, 0] and list(areas["p_value"]) == [1, 1]
 
 
 def test_real_heterogeneity_is_found_and_measured():
     study, folds = draw(2, 4000), np.arange(4000) % 5
     scores = study.learned(folds)
-    table = calibration([scores], [folds], study.ones)
+    table = calibration([[(scores, folds)]], study.ones)
     assert covers(table, 1).all() and (table["p_value"] < 1e-6).all()
     for sign in (1, -1):
-        areas = Ranking([folds], study.ones, sign=sign).areas([scores])
+        areas = ranked([(Ranking([folds], study.ones, sign=sign), [scores])])
         # For a standard normal effect, TOC(q) is the normal density at its quantile, over q.
         assert covers(areas, sign * np.array([0.9032, 1 / (2 * np.sqrt(np.pi))])).all()
         assert (areas["p_value"] < 1e-6).all()

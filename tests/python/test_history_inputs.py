@@ -128,7 +128,7 @@ def test_irregular_times_are_binned_to_the_nearest_of_an_even_grid():
     rng = np.random.default_rng(0)
     day = rng.uniform(0, 100, 500)
     records = pd.DataFrame({"id": rng.integers(0, 50, 500), "day": day, "sbp": day})
-    with pytest.warns(MtcnnlstmWarning, match="500 distinct times, so they were binned to 11"):
+    with pytest.warns(MtcnnlstmWarning, match="binned to 11, which averaged 36% of the readings"):
         data, history = add(pd.DataFrame({"id": np.arange(50.0)}), records, max_times=11)
     assert 4.5 < np.nanmax(np.abs(history.read(data) - history.times)) <= 5
 

@@ -30,7 +30,9 @@ def known_model(times=range(12), others=(), **roles):
         return [Prediction(arms, arms)]
 
     parts = {"sample": sample, "treatment": sample.treatment, "predictions": predictions}
-    return SimpleNamespace(outcomes=[outcome], names=["y"], seed=1, complier_effects=(), **parts)
+    model = SimpleNamespace(outcomes=[outcome], names=["y"], seed=1, complier_effects=(), **parts)
+    model.imputed, model.imputations = (), [model]
+    return model
 
 
 def test_only_the_window_that_drives_the_effect_is_important():
@@ -63,6 +65,8 @@ def test_plots_draw_their_tables_and_take_names_literally(times, tmp_path):
     lines.savefig(tmp_path / "curves.png")
     bars.savefig(tmp_path / "importance.png")
     np.testing.assert_array_equal(lines.axes[0].lines[1].get_ydata(), curves["mean"][12:])
+    present, heights = curves.groupby("time")["present"].mean(), lines.axes[0].collections[-1]
+    np.testing.assert_allclose(np.array(heights.get_segments())[:, 1, 1], 0.16 * present)
     assert [bar.get_height() for bar in bars.axes[0].patches] == list(importance["importance"])
 
 

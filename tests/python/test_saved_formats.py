@@ -51,7 +51,7 @@ def test_format_2_keeps_its_predictions_and_effects(kind):
     np.testing.assert_allclose(model.cate(new), expected["cate"], atol=1e-5)
     np.testing.assert_allclose(model.predict(new), expected["predict"], atol=1e-5)
     if kind == "fit":
-        np.testing.assert_allclose(model.ate().iloc[:, 2:], expected["ate"], atol=1e-9)
+        np.testing.assert_allclose(model.ate().iloc[:, 2:7], expected["ate"], atol=1e-9)
         np.testing.assert_allclose(model.cate().head(), expected["held_out"], atol=1e-9)
 
 

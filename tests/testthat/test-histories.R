@@ -152,3 +152,33 @@ test_that("the plots draw the core's tables", {
   expect_equal(windows$end, c(-12.5, -1))
   expect_equal(ggplot2::layer_data(autoplot(windows))$ymax, windows$importance)
 })
+
+test_that("on pbcseq, histories predict as well as a Cox model on the last values", {
+  skip_if_not_installed("survival")
+  visits <- transform(subset(survival::pbcseq, futime > 730 & day <= 730), logbili = log(bili))
+  measures <- c("logbili", "albumin", "protime")
+  last <- visits[!duplicated(visits$id, fromLast = TRUE), ]
+  last <- transform(last, time = futime - 730, died = status == 2)
+  people <- last[c("id", "time", "died", "trt", "age", "sex")]
+  people <- expect_no_warning(add_history(people, visits, "id", "day", measures, index_time = 730))
+  fit <- fit_mtcnnlstm(
+    Surv(time, died) ~ age + sex + trajectory(logbili) + trajectory(albumin) + trajectory(protime),
+    people, "trt",
+    seed = 1, progress = FALSE
+  )
+  folds <- row_scores(fit)$fold
+  risk <- numeric(nrow(last))
+  for (fold in unique(folds)) {
+    cox <- survival::coxph(
+      survival::Surv(time, died) ~ trt + age + sex + logbili + albumin + protime,
+      last[folds != fold, ]
+    )
+    risk[folds == fold] <- predict(cox, last[folds == fold, ])
+  }
+  theirs <- survival::concordance(survival::Surv(time, died) ~ risk, last, reverse = TRUE)
+  ours <- subset(compare_fit(fit), metric == "c_index")
+  expect_gt(ours$model, theirs$concordance - 0.01)
+  expect_gt(ours$regression, 0.8)
+  expect_identical(nrow(best_linear_projection(fit, "logbili")), 5L)
+  expect_lt(max(abs(balance(fit)$before)), 0.5)
+})

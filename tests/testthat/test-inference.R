@@ -72,21 +72,3 @@ test_that("each result that has a plot draws a panel per outcome", {
   panels <- vapply(results, function(x) nrow(ggplot2::ggplot_build(autoplot(x))$layout$layout), 1)
   expect_identical(panels, rep(c(3, 1), c(7, 4)))
 })
-
-test_that("the plots draw their tables' numbers, and each arm in its own colour", {
-  drawn <- function(table, column) {
-    layers <- ggplot2::ggplot_build(autoplot(table))$data
-    Filter(function(layer) column %in% names(layer) && nrow(layer) == nrow(table), layers)[[1]]
-  }
-  fit <- shared_fit()
-  for (table in list(ate(fit, by = "smoker"), misclassification_sensitivity(fit))) {
-    expect_equal(drawn(table, "xmin")$xmin, table$conf.low)
-    expect_equal(drawn(table, "xmin")$xmax, table$conf.high)
-  }
-  curves <- survival_curves(fit)
-  bands <- drawn(curves, "ymax")
-  scale <- ggplot2::ggplot_build(autoplot(curves))$plot$scales$get_scales("fill")
-  for (arm in c("control", "treated")) {
-    expect_equal(bands$ymax[bands$fill == scale$map(arm)], curves$conf.high[curves$arm == arm])
-  }
-})

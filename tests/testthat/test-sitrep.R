@@ -9,3 +9,20 @@ test_that("a missing or outdated package comes with the command to install it", 
   expect_identical(report$packages$ok, c(TRUE, FALSE, FALSE))
   expect_false(report$ready)
 })
+
+test_that("the advice suits a Python that reticulate manages, one without pip, and an Intel Mac", {
+  expect_match(installing("pandas", list(ephemeral = TRUE), FALSE)[[2]], "^Restart R")
+  expect_match(installing("pandas", list(python = "python"), FALSE)[[2]], "uv pip install")
+  expect_match(intel_mac(c(sysname = "Darwin", machine = "x86_64")), "Intel")
+  expect_null(intel_mac(c(sysname = "Darwin", machine = "arm64")))
+})
+
+test_that("once Python runs, only packages that it lacks are asked for", {
+  bridge()
+  asked <- NULL
+  local_mocked_bindings(.package = "reticulate", py_require = function(packages) {
+    if (missing(packages)) list(packages = c("NumPy", "scipy==1.15")) else asked <<- packages
+  })
+  require_packages(c("numpy>=1.26,<2.6", "pandas>=2.2", "scipy>=1.12"))
+  expect_identical(asked, "pandas>=2.2")
+})

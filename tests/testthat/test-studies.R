@@ -36,7 +36,7 @@ test_that("grf's rows are grf's own answers, and BART says what it cannot handle
   expect_equal(table$std.error[[3]], table$std.error[[1]], tolerance = 0.25)
   expect_true(is.na(table$estimate[[4]]))
   expect_match(table$note[[4]], "Cannot handle a censored time")
-  expect_no_warning(ggplot2::ggplot_build(autoplot(table)))
+  expect_equal(ggplot2::layer_data(autoplot(table), 3)$x, table$estimate[1:3])
 })
 
 test_that("the published forest gives the papers' interval, on the test rows", {
@@ -93,9 +93,8 @@ test_that("only real misclassification shrinks the effect", {
     rates = 0.15, methods = "regression", seed = 1
   )
   expect_equal(own$estimate, table$estimate[[1]])
-  for (type in c("effects", "individual")) {
-    expect_no_warning(ggplot2::ggplot_build(autoplot(table, type)))
-  }
+  expect_equal(ggplot2::layer_data(autoplot(table), 3)$y, table$estimate)
+  expect_equal(ggplot2::layer_data(autoplot(table, "individual"), 3)$y, table$cate.mean)
 })
 
 test_that("SHAP values add up to the effect, with a factor as one covariate", {
@@ -115,6 +114,10 @@ test_that("SHAP values add up to the effect, with a factor as one covariate", {
   for (plot in plots) {
     expect_no_warning(ggplot2::ggplot_build(plot))
   }
+  expect_setequal(ggplot2::layer_data(plots[[1]])$x, shap_importance(values)$importance)
+  steps <- ggplot2::layer_data(plots[[2]])
+  expect_equal(sort(steps$xmax - steps$xmin), sort(values$shap[values$row == 12]))
+  expect_equal(ggplot2::layer_data(plots[[4]], 2)$y, values$shap[values$covariate == "stage"])
   expect_refusal(autoplot(values, "case", row = 13), "no row '13'")
 })
 

@@ -7,10 +7,11 @@ from dataclasses import dataclass
 from functools import wraps
 from typing import Any, TypeVar, cast
 
+from ..checks import balance as arm_balance
 from ..checks import censoring, held_out, regression, verdicts, weighting
 from ..checks import rootogram as counts
 from ..crossfit.state import CrossFit
-from ..effects import average, curves, histories, individual, joint, support
+from ..effects import at_risk, average, curves, histories, individual, joint, support
 from ..effects import compliers as instruments
 from ..effects import dose_response as doses
 from ..explain import shapley
@@ -18,10 +19,14 @@ from ..heterogeneity import calibration, conditional, projection, ranking, sorte
 from ..heterogeneity import row_scores as scores
 from ..policy import curves as rules
 from ..policy import value
-from ..reports import description, figures, predicted, tables
+from ..reports import description, figures, predicted, report, tables
+from ..reports import effect_table as headline
+from ..reports import subgroups as forest
 from ..reports import summary as results
+from ..reports import table_one as baseline
 from ..reports.results import giving_results
 from ..sensitivity import confounding, misclassification
+from ..sensitivity import e_values as evidence
 from ..storage.saving import Saved
 from ..treatments.base import DOSE, INSTRUMENT, SEVERAL_ARMS, TWO_ARMS
 from . import predictor as predictors
@@ -57,6 +62,7 @@ class Fit(CrossFit, Saved, kind="fit"):
     ate = average.ate
     arm_means = _of_arms_or_offer(average.arm_means)
     survival_curves = _of_arms_or_offer(curves.survival_curves)
+    numbers_at_risk = at_risk.numbers_at_risk
     dose_response = _only_with(DOSE)(doses.dose_response)
     compliers = _of_instrument(instruments.compliers)
     complier_profile = _of_instrument(instruments.complier_profile)
@@ -90,16 +96,22 @@ class Fit(CrossFit, Saved, kind="fit"):
     policy_tradeoff = _of_arms(rules.policy_tradeoff)
 
     checks = verdicts.checks
-    balance = weighting.balance
+    balance = arm_balance.balance
     overlap = _of_arms_or_offer(weighting.overlap)
     propensities = _of_arms_or_offer(weighting.propensities)
     censoring_support = censoring.censoring_support
     compare_fit = regression.compare_fit
     rootogram = counts.rootogram
     confounding_sensitivity = _of_arms(confounding.confounding_sensitivity)
+    e_values = _of_arms(evidence.e_values)
     misclassification_sensitivity = _only_with(TWO_ARMS)(
         misclassification.misclassification_sensitivity
     )
+
+    table_one = baseline.table_one
+    effect_table = headline.effect_table
+    subgroup_effects = forest.subgroup_effects
+    write_report = report.write_report
 
     plot = figures.plot
     describe = description.describe
@@ -111,4 +123,4 @@ class Fit(CrossFit, Saved, kind="fit"):
     predictor = predictors.predictor
 
     def __repr__(self) -> str:
-        return "\n".join([*self.describe(), "", results.as_text(self.ate())])
+        return "\n".join([*self.describe(), "", results.as_text(results.brief(self.ate()))])

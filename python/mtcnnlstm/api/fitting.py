@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from ..core.control import Control, checked_control, checked_seed
-from ..core.errors import OverlapWarning, require_choice, warn
-from ..core.progress import Progress, reporting
-from ..data.tables import Table, as_table
+from ..core.errors import InputError, OverlapWarning, require_choice, warn
+from ..core.progress import Progress, part_of, reporting
+from ..crossfit.imputations import common_outcomes, pooled_fit
+from ..data.imputations import as_tables, refuse_stacked
+from ..data.tables import Table
 from ..data.trajectory import Trajectory
 from ..effects.compliers import weakness_note
 from ..effects.positivity import caveats
@@ -16,6 +18,7 @@ from ..learners.presets import MODELS
 from ..outcomes import Outcome
 from ..outcomes.resolving import resolved
 from ..outcomes.roles import any_outcomes, as_covariates, as_outcomes, refuse_double_roles
+from ..reports.methods import versions
 from ..study.sample import read_sample
 from ..treatments.arms import Arms
 from ..treatments.base import TWO_ARMS
@@ -24,7 +27,7 @@ from .fit import Fit
 
 
 def fit_mtcnnlstm(
-    data: Table,
+    data: Table | Sequence[Table],
     outcomes: Outcome | Iterable[Outcome],
     treatment: str | Arms | Dose,
     covariates: str | Trajectory | Iterable[str | Trajectory] | None = None,
@@ -35,6 +38,7 @@ def fit_mtcnnlstm(
     weights: str | None = None,
     cluster: str | None = None,
     propensity: str | float | Mapping[Any, str | float] | None = None,
+    labels: Mapping[str, str] | None = None,
     seed: int | None = None,
     control: Control | None = None,
     client: Any = None,
@@ -46,7 +50,9 @@ def fit_mtcnnlstm(
     ----------
     data
         A pandas, polars or pyarrow table with a row per person, or for `Recurrent` per interval.
-        Covariates may be missing, and outcomes may be missing at random.
+        Missing covariates get the missing-indicator method, and outcomes may be missing at random.
+        A list of tables is multiple imputation: each is fitted, and results are pooled by Rubin's
+        rules.
     outcomes
         Any mix of `Continuous`, `Binary`, `Count`, `Survival` and `Recurrent`.
     treatment
@@ -67,6 +73,8 @@ def fit_mtcnnlstm(
         Columns of sampling weights, of cluster labels, and of known probabilities of treatment.
         `propensity` may also be one probability for all rows, such as 0.5. With `Arms` it maps each
         label to a probability or a column, and with an instrument it is the chance of the offer.
+    labels
+        Words for columns in tables and figures, such as `{"age": "Age, years"}`.
     seed
         Makes the fit repeatable. One is drawn and stored if none is given.
     control
@@ -94,18 +102,41 @@ def fit_mtcnnlstm(
         "instrument": instrument,
     }
     refuse_double_roles(outcomes, treatment, covariates, **roles)
+    metadata, tables = _metadata(labels), as_tables(data)
+    if cluster is None:
+        refuse_stacked(tables[0])
     # The fit keeps the table, and later edits to the user's own must not reach it.
-    study = resolved(outcomes, as_table(data).copy(), treatment, covariates, roles)
-    data, outcomes = study.data, study.outcomes
-    control, seed = checked_control(control, [each.name for each in outcomes]), checked_seed(seed)
-    sample = read_sample(data, study.readers, treatment, covariates, treated, **roles)
+    studies = [resolved(outcomes, each.copy(), treatment, covariates, roles) for each in tables]
+    tables, names = [each.data for each in studies], [each.name for each in studies[0].outcomes]
+    control, seed = checked_control(control, names), checked_seed(seed)
+    samples = [
+        read_sample(each.data, each.readers, treatment, covariates, treated, **roles)
+        for each in studies
+    ]
     if model != "default":
-        sample.treatment.require(f'model="{model}"', [TWO_ARMS])
-    outcomes = tuple(outcome.labelled(data) for outcome in outcomes)
+        samples[0].treatment.require(f'model="{model}"', [TWO_ARMS])
+    outcomes = tuple(each.labelled(tables[0]).with_unit(tables[0]) for each in studies[0].outcomes)
+    if len(samples) > 1:
+        outcomes = common_outcomes(outcomes, [each.outcomes for each in studies], samples)
+    fits = []
     with reporting(progress, "Fitting") as report:
-        fit = Fit.train(sample, outcomes, model, control, seed, report, data, client)
+        for number, (sample, table) in enumerate(zip(samples, tables, strict=True)):
+            part = part_of(report, number, len(samples))
+            fits.append(Fit.train(sample, outcomes, model, control, seed, part, table, client))
+            fits[-1].metadata.update(metadata, versions=versions())
+    fit = pooled_fit(fits)
     for note in caveats(fit):
         warn(note, OverlapWarning)
     if weakness := weakness_note(fit):
         warn(weakness)
     return fit
+
+
+def _metadata(labels: Mapping[str, str] | None) -> dict[str, Any]:
+    if labels is None:
+        return {}
+    if not isinstance(labels, Mapping) or not all(
+        isinstance(name, str) and isinstance(words, str | None) for name, words in labels.items()
+    ):
+        raise InputError("`labels` must map the names of columns to text.")
+    return {"labels": {name: words for name, words in labels.items() if words}}

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, fields
 
 from ..core.errors import InputError, listing
-from ..crossfit.models import Model
+from ..crossfit.models import Model, joined
 from ..crossfit.state import CrossFit
 from ..effects import individual, support
 from ..features.copula import EmpiricalCopula
@@ -30,6 +30,7 @@ class Predictor(Model, Saved, kind="predictor"):
         names = listing((item.name for item in self.covariates.columns), 20) or "no covariates"
         return [
             f"Predictor ({self.model} model), with no rows, from {names}",
+            *[f"Predictions are pooled over {len(self.imputed)} imputations"] * bool(self.imputed),
             self.treatment.description,
             *described_outcomes(self),
         ]
@@ -56,4 +57,5 @@ def predictor(fit: CrossFit) -> Predictor:
             "The copula model ranks new rows among all the training rows' values, so it cannot do "
             "without them. Use the default `model`."
         )
-    return Predictor(**{item.name: getattr(fit, item.name) for item in fields(Model)})
+    names = [item.name for item in fields(Model)]
+    return joined([Predictor(**{n: getattr(each, n) for n in names}) for each in fit.imputations])

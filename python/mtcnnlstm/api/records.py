@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from numbers import Integral
 from typing import Any, NamedTuple
 
@@ -14,13 +15,17 @@ from ..crossfit.models import Model
 from ..data.columns import column, labels, numbers, refuse_rounded_ids, refuse_rows
 from ..data.tables import Table, as_table
 from ..data.trajectory import Trajectory, as_times, index_times, one_time
+from ..effects.options import as_names
+
+# Binning is worth a warning only if it loses this share of the readings.
+_MOST_MERGED = 0.1
 
 
 class WideHistory(NamedTuple):
-    """A table with a history's columns, and the covariate that reads them."""
+    """A table with a history's columns, and the covariate that reads them, or a list of several."""
 
     data: pd.DataFrame
-    trajectory: Trajectory
+    trajectory: Any
 
 
 def add_history(
@@ -28,18 +33,18 @@ def add_history(
     records: Table,
     id: str,
     time: str,
-    value: str,
+    value: str | Sequence[str],
     *,
-    name: str | None = None,
+    name: str | Sequence[str] | None = None,
     index_time: Any = None,
     late: str = "error",
     max_times: int = 96,
-    like: Trajectory | Model | None = None,
+    like: Trajectory | Sequence[Trajectory] | Model | None = None,
 ) -> WideHistory:
     """Add records with a row per reading to a table with a row per person.
 
-    People without records get missing readings. A warning says when records were averaged,
-    binned, or left out because their person is not in `data`.
+    People without records get missing readings. A warning says when records were averaged, or
+    left out because their person is not in `data`.
 
     Parameters
     ----------
@@ -48,9 +53,10 @@ def add_history(
     id
         The column that names the person in both.
     time, value
-        The columns of `records` that say when (a number, duration or date) and what was read.
+        The columns of `records` that say when (a number, duration or date) and what was read. A
+        list of values gives a history for each.
     name
-        The history's name. By default, `value`.
+        Each history's name. By default, `value`.
     index_time
         When treatment began: one value, or a column of `data`. Times are then counted from it,
         in days if they are dates.
@@ -59,13 +65,14 @@ def add_history(
     max_times
         If there are more distinct times, they are binned to this many, evenly spaced.
     like
-        For new people, a fit with this history, or the trajectory itself, whose columns and times
+        For new people, a fit with these histories, or the trajectories themselves, whose times
         are used again. Give `index_time` as you did then.
 
     Returns
     -------
     data, trajectory
-        A copy of `data` with a column for each time, and the covariate to give to a fit.
+        A copy of `data` with a column for each time, and the covariate to give to a fit: a list of
+        them, if `value` is a list.
 
     Examples
     --------
@@ -83,8 +90,30 @@ def add_history(
     if not isinstance(max_times, Integral) or max_times < 2:
         raise InputError(f"`max_times` must be a whole number of at least 2, not {max_times!r}.")
     data, records = as_table(data), as_table(records)
-    name = value if name is None else name
-    like = None if like is None else _earlier(like, name)
+    values = as_names("value", value)
+    names, histories = as_names("name", name) or values, []
+    if len(names) != len(values) or not values:
+        raise InputError("`value` must name some columns, and `name` must have one for each.")
+    for measure, own in zip(values, names, strict=True):
+        earlier = None if like is None else _earlier(like, own, len(names))
+        settings = own, index_time, late, max_times, earlier
+        data, history = _added(data, records, id, time, measure, *settings)
+        histories.append(history)
+    return WideHistory(data, histories[0] if isinstance(value, str) else histories)
+
+
+def _added(
+    data: pd.DataFrame,
+    records: pd.DataFrame,
+    id: str,
+    time: str,
+    value: str,
+    name: str,
+    index_time: Any,
+    late: str,
+    max_times: int,
+    like: Trajectory | None,
+) -> WideHistory:
     values = numbers(column(records, value))
     records, values = records[~np.isnan(values)], values[~np.isnan(values)]
     at, dated = as_times(column(records, time))
@@ -122,14 +151,16 @@ def add_history(
     return WideHistory(pd.concat([data, wide], axis=1), like)
 
 
-def _earlier(like: Trajectory | Model, name: str) -> Trajectory:
-    if isinstance(like, Trajectory):
+def _earlier(like: Any, name: str, count: int) -> Trajectory:
+    if isinstance(like, Trajectory) and count == 1:
         return like
-    if not isinstance(like, Model):
-        raise InputError("`like` must be a fit, or the trajectory that an earlier call returned.")
-    for item in like.covariates.columns:
-        if item.trajectory and item.name == name:
-            return item.trajectory
+    if isinstance(like, Model):
+        like = [item.trajectory for item in like.covariates.columns if item.trajectory]
+    if not isinstance(like, list | tuple) or not all(isinstance(each, Trajectory) for each in like):
+        raise InputError("`like` must be a fit, or the trajectories that an earlier call returned.")
+    for each in like:
+        if each.name == name:
+            return each
     raise InputError(f"The fit has no history '{name}'. Give the history's `name`.")
 
 
@@ -166,15 +197,7 @@ def _grid(at: Array, name: str, most: int) -> Array:
             f"Column '{name}' has readings at fewer than two distinct times before treatment. "
             "Check the times, or use the single reading as an ordinary covariate."
         )
-    if len(distinct) <= most:
-        return distinct
-    grid = np.linspace(distinct[0], distinct[-1], most)
-    warn(
-        f"Column '{name}' has {len(distinct):,} distinct times, so they were binned to {most}, "
-        f"{grid[1] - grid[0]:.3g} apart, and a person's readings in one bin were averaged. "
-        "`max_times` sets the number."
-    )
-    return grid
+    return distinct if len(distinct) <= most else np.linspace(distinct[0], distinct[-1], most)
 
 
 def _within(at: Array, history: Trajectory) -> Array:
@@ -194,6 +217,12 @@ def _spread(count: int, person: Array, at: Array, values: Array, history: Trajec
         warn(f"'{history.name}' repeats a person and time in {rows(repeats)}. They were averaged.")
     cell = person * len(times) + np.searchsorted((times[1:] + times[:-1]) / 2, at)
     means = pd.Series(values).groupby(cell).mean()
+    if (merged := len(values) - repeats - len(means)) > _MOST_MERGED * len(values):
+        warn(
+            f"The times of '{history.name}' were binned to {len(times)}, which averaged "
+            f"{merged / len(values):.0%} of the readings with another of the same person. "
+            "`max_times` sets the number of bins."
+        )
     wide = np.full((count, len(times)), np.nan)
     wide.flat[means.index.to_numpy()] = means.to_numpy()
     return wide

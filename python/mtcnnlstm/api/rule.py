@@ -148,7 +148,7 @@ def learn_policy(
         tree=learned.tree,
         utility=worth,
         budget=None if budget is None else float(budget),
-        estimates=tuple(values(fit, worth, learned.arms, learned.held_out)),
+        estimates=tuple(values(fit, worth, learned.assignments)),
         caveat=overlap_note(fit),
         metadata=dict(fit.metadata),
     )

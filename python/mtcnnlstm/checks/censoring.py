@@ -9,6 +9,7 @@ import pandas as pd
 
 from ..crossfit.state import CrossFit
 from ..data.observed import Events, FollowUp
+from ..effects.imputations import mean_over_imputations
 from ..effects.options import Names, outcomes_of_type
 from ..numerics.hazards import ROUNDING
 from ..outcomes.followed import Followed
@@ -17,6 +18,7 @@ from ..scores.censored import followed_at
 RARELY_FOLLOWED = 0.05
 
 
+@mean_over_imputations
 def censoring_support(
     fit: CrossFit, *, horizon: float | None = None, outcomes: Names = None
 ) -> pd.DataFrame:

@@ -8,9 +8,11 @@ import pandas as pd
 from ..core.arrays import Array
 from ..crossfit.models import Trained
 from ..crossfit.state import CrossFit
+from ..effects.imputations import mean_over_imputations
 from ..learners.tasks import Prediction
 
 
+@mean_over_imputations
 def metrics(fit: CrossFit) -> pd.DataFrame:
     """Measure each outcome's fit on held-out rows: outcome, metric, value.
 

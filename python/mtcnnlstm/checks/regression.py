@@ -10,6 +10,8 @@ import pandas as pd
 from ..core.arrays import Array, of_arm
 from ..crossfit.state import CrossFit
 from ..data.observed import Values
+from ..effects.history_summaries import summarised
+from ..effects.imputations import mean_over_imputations
 from ..features.columns import Columns
 from ..learners.glm import glm
 from ..learners.tasks import Prediction, averaged
@@ -21,11 +23,13 @@ from .held_out import metrics, metrics_on
 _RIDGE = 1.0
 
 
+@mean_over_imputations
 def compare_fit(fit: CrossFit) -> pd.DataFrame:
     """Set the held-out `metrics` of the `model` beside those of a `regression`.
 
     The regression is linear, logistic, log-linear or Cox, as suits the outcome. It has main
     effects of the treatment and the covariates, and is cross-fitted on the model's own folds.
+    A history enters it by its level, trend, last value and number of readings.
 
     Examples
     --------
@@ -33,7 +37,8 @@ def compare_fit(fit: CrossFit) -> pd.DataFrame:
     ['outcome', 'metric', 'model', 'regression']
     """
     sample = fit.sample
-    values = Columns.learn(sample.covariates).transform(sample.covariates)
+    covariates = summarised(fit)
+    values = Columns.learn(covariates).transform(covariates)
     values = (values - values.mean(axis=0)) / np.maximum(values.std(axis=0), 1e-9)
     codes = sample.coding.main_effects(sample.coding.values - sample.coding.values.mean(axis=0))[0]
     design = np.column_stack([np.ones(len(sample)), of_arm(codes, sample.assigned), values])

@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+from typing import cast
+
 import numpy as np
 import pandas as pd
 
 from ..core.errors import InputError
 from ..crossfit.state import CrossFit
+from ..effects.imputations import mean_over_imputations
 from ..effects.options import Names, outcomes_of_type
 from ..outcomes import Count
 
@@ -25,12 +28,21 @@ def rootogram(fit: CrossFit, *, largest: int | None = None, outcomes: Names = No
     """
     if largest is not None and largest not in range(_MOST + 1):
         raise InputError(f"`largest` must be a whole number from 0 to {_MOST}, not {largest!r}.")
+    last = {}
+    for k, _ in outcomes_of_type(fit, Count, outcomes):
+        counts = [each.sample.observed[k].value for each in fit.imputations]
+        usual = np.clip(np.ceil(np.nanquantile(counts, 0.99)), 1, _SHOWN)
+        last[k] = int(usual if largest is None else largest)
+    return _tabulated(fit, last)
+
+
+@mean_over_imputations
+def _tabulated(fit: CrossFit, last: dict[int, int]) -> pd.DataFrame:
     sample, predictions, rows = fit.sample, fit.training_predictions(), []
-    for k, outcome in outcomes_of_type(fit, Count, outcomes):
-        observed = sample.observed[k]
+    for k, largest in last.items():
+        outcome, observed = cast(Count, fit.outcomes[k]), sample.observed[k]
         weights = sample.weights * observed.present
-        usual = np.clip(np.ceil(np.nanquantile(observed.value, 0.99)), 1, _SHOWN)
-        for count in range(int(usual if largest is None else largest) + 1):
+        for count in range(largest + 1):
             expected = outcome.expected_rows(count, observed, sample, predictions[k])
             rows.append((outcome.name, count, weights @ (observed.value == count), expected))
     return pd.DataFrame(rows, columns=["outcome", "count", "observed", "expected"])

@@ -10,6 +10,7 @@ from scipy.special import ndtri
 
 from ..crossfit.state import CrossFit
 from ..effects.compliers import WEAK, compliers, weakness_note
+from ..effects.history_summaries import summarised
 from ..effects.positivity import (
     MOST_EXPLAINED,
     POOR_SHARE,
@@ -17,13 +18,15 @@ from ..effects.positivity import (
     overlap_note,
     unsupported_share,
 )
+from ..features.columns import Columns
 from ..inference.estimates import count_units, effective_size, totals
 from ..outcomes import Count
 from ..outcomes.followed import Followed
+from .balance import balance
 from .censoring import RARELY_FOLLOWED, censoring_support
 from .regression import compare_fit
 from .rootogram import rootogram
-from .weighting import balance, overlap, own_weights
+from .weighting import overlap, own_weights
 
 # The check, what it concerns, its value, the limit, whether it passed, and what failing means.
 Verdict = tuple[str, str, float, float, bool, str]
@@ -50,21 +53,28 @@ def _balance(fit: CrossFit) -> Iterator[Verdict]:
     sample, table = fit.sample, balance(fit)
     if not len(gaps := table["after"].abs().dropna()):
         return
-    name, gap = table["covariate"][gaps.idxmax()], gaps.max()
+    # A covariate that few rows have is noisier, and confounds only those.
+    covariates = summarised(fit)
+    known = np.resize(Columns.learn(covariates).known(covariates).mean(axis=0), len(table))
+    worst = (gaps * np.sqrt(known[gaps.index])).idxmax()
+    name, gap = table["covariate"][worst], gaps[worst]
     if sample.coding.ordered:
         sizes = [effective_size(totals(sample.weights, sample.clusters))]
         fault = f"'{name}' has a correlation of {gap:.2f} with the dose"
     else:
-        weights = own_weights(fit, "all")
-        sizes = [
-            effective_size(totals(weights * mine, sample.clusters)) for *_, mine in sample.strata()
-        ]
+        sizes = list(np.mean(list(map(_effective_sizes, fit.imputations)), axis=0))
         fault = f"the arms differ in '{name}' by {gap:.2f} standard deviations"
     # In a small study, chance alone leaves gaps above the usual 0.1.
     limit = max(0.1, ndtri(1 - 0.025 / len(gaps)) * np.sqrt(np.sum(1 / np.sort(sizes)[:2])))
+    limit /= np.sqrt(known[worst])
     remedy = ': compare it with target="overlap"' * ("overlap" in fit.treatment.targets)
     advice = f"After weighting, {fault}. The estimate leans on the outcome model there{remedy}."
     yield "balance", name, gap, limit, gap <= limit, advice
+
+
+def _effective_sizes(fit: CrossFit) -> list[float]:
+    weights, sample = own_weights(fit, "all"), fit.sample
+    return [effective_size(totals(weights * mine, sample.clusters)) for *_, mine in sample.strata()]
 
 
 def _overlap(fit: CrossFit) -> Iterator[Verdict]:
@@ -76,8 +86,9 @@ def _overlap(fit: CrossFit) -> Iterator[Verdict]:
     for arm, row in enumerate(overlap(fit).itertuples()):
         limit, size = max(row.rows / 4, 20), row.effective_rows
         advice = (
-            f"The {row.rows:,} rows of the {fit.treatment.phrase(arm)} are worth {size:,.0f} after "
-            "weighting. A few rows may decide the estimate, and its interval may be too short."
+            f"The {row.rows:,.0f} rows of the {fit.treatment.phrase(arm)} are worth {size:,.0f} "
+            "after weighting. A few rows may decide the estimate, and its interval may be too "
+            "short."
         )
         yield "effective rows", str(row.arm), size, limit, size >= limit, advice
 

@@ -1,19 +1,15 @@
-"""What weighting does: balance, overlap and the effective sample size."""
+"""The weights, overlap and the effective sample size."""
 
 from __future__ import annotations
-
-from typing import cast
 
 import numpy as np
 import pandas as pd
 
 from ..core.arrays import Array, own_arm
 from ..crossfit.state import CrossFit
-from ..features.columns import Columns
+from ..effects.imputations import mean_over_imputations
 from ..inference.estimates import effective_size
 from ..scores.aipw import clipped
-from ..treatments.dose import DoseGrid
-from ..treatments.labelled import Labelled
 
 
 def analysis_weights(fit: CrossFit, target: str, k: int = 0) -> Array:
@@ -26,11 +22,21 @@ def analysis_weights(fit: CrossFit, target: str, k: int = 0) -> Array:
     return np.mean(by_split, axis=0)
 
 
-def own_weights(fit: CrossFit, target: str) -> Array:
+def own_weights(fit: CrossFit, target: str, k: int = 0) -> Array:
     """Return each row's weight in its own arm's mean less the others'. Most are positive."""
-    weights = analysis_weights(fit, target)
+    weights = analysis_weights(fit, target, k)
     own = own_arm(weights, fit.sample.assigned)
     return own - (weights.sum(axis=1) - own) / (weights.shape[1] - 1)
+
+
+def arm_weights(fit: CrossFit, target: str, k: int = 0) -> Array:
+    """Return the weights that describe each arm after balancing, of shape (arms, rows).
+
+    Two arms each have their own rows. Among more, each arm's mean also borrows from the others.
+    """
+    if fit.sample.coding.arms > 2:
+        return analysis_weights(fit, target, k).T
+    return own_weights(fit, target, k) * (fit.sample.assigned == np.arange(2)[:, None])
 
 
 def inverse_probability_weights(fit: CrossFit, target: str) -> Array:
@@ -40,60 +46,7 @@ def inverse_probability_weights(fit: CrossFit, target: str) -> Array:
     return sample.weights * population / own_arm(chances, sample.assigned)
 
 
-def balance(fit: CrossFit, *, target: str = "all", outcome: str | None = None) -> pd.DataFrame:
-    """Compare the arms' covariates before and after weighting for `target`.
-
-    `before` and `after` are differences in means over one standard deviation, which is pooled
-    from the arms before weighting. Each level of a category has a row, and so has being missing.
-
-    The weights are those that the effect on `outcome`, by default the first, really uses, and some
-    may be negative. They are chosen to balance the covariates, so judge overlap by `overlap`.
-
-    With `Arms` or an instrument, each `arm` is compared with the `reference`. With a `Dose`,
-    `before` and `after` are correlations with it.
-
-    Examples
-    --------
-    >>> list(fit.balance())
-    ['covariate', 'mean_control', 'mean_treated', 'before', 'after']
-    """
-    sample, k = fit.sample, 0 if outcome is None else fit.position(outcome)
-    covariates, columns = sample.covariates, Columns.learn(sample.covariates)
-    columns = columns.as_shown(covariates)
-    by_contrast = fit.treatment.contrasts().weights @ analysis_weights(fit, target, k).T
-    names = pd.DataFrame({"covariate": columns.names(covariates)})
-    if isinstance(fit.treatment, DoseGrid):
-        return names.join(_along_dose(fit, fit.treatment, columns, by_contrast[0]))
-    treatment, tables = cast(Labelled, fit.treatment), []
-    labels = treatment.contrasts().labels
-    for j, (reference, arm) in enumerate(treatment.pairs()):
-        first, second = sample.assigned == reference, sample.assigned == arm
-        after = [-by_contrast[j] * first, by_contrast[j] * ~first]
-        weights = np.array([sample.weights * first, sample.weights * second, *after])
-        means, sds = columns.moments(covariates, weights)
-        # A constant has no spread and no gap. A covariate that is the treatment has only a gap.
-        gaps = (means[1::2] - means[::2]) / np.maximum(np.sqrt(np.mean(sds[:2] ** 2, axis=0)), 1e-9)
-        sides = ("reference", "arm") if "arm" in labels else ("control", "treated")
-        values = zip(
-            [*map("mean_{}".format, sides), "before", "after"], [*means[:2], *gaps], strict=True
-        )
-        tables.append(names.assign(**{name: labels[name][j] for name in labels}, **dict(values)))
-    return pd.concat(tables, ignore_index=True)
-
-
-def _along_dose(fit: CrossFit, grid: DoseGrid, columns: Columns, slope: Array) -> pd.DataFrame:
-    """Scale each covariate's slope along the dose as a correlation, crude and adjusted."""
-    weights, centred = fit.sample.weights, grid.doses_of(fit.sample.assigned) - grid.mean
-    both = np.array([weights * centred / (weights @ centred**2), slope])
-    sides = np.vstack([weights, np.maximum(both, 0), np.maximum(-both, 0)])
-    means, sds = columns.moments(fit.sample.covariates, sides)
-    slopes = (means[1:3] - means[3:]) * sides[1:3].sum(axis=1, keepdims=True)
-    before, after = (
-        slopes * np.average(centred**2, weights=weights) ** 0.5 / np.maximum(sds[0], 1e-9)
-    )
-    return pd.DataFrame({"mean": means[0], "before": before, "after": after})
-
-
+@mean_over_imputations
 def propensities(fit: CrossFit) -> pd.DataFrame:
     """Give each row's arm and held-out probability of treatment: the second of `attrs["sides"]`.
 
@@ -115,6 +68,7 @@ def propensities(fit: CrossFit) -> pd.DataFrame:
     return pd.DataFrame(labels | {"had": assigned[row] == arm, "propensity": chances[row, arm]})
 
 
+@mean_over_imputations
 def overlap(fit: CrossFit, *, target: str = "all") -> pd.DataFrame:
     """Describe each arm's propensities, and their inverse probability weights for `target`.
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -26,6 +26,8 @@ from ..treatments.base import Treatment
 from .anchoring import Anchor
 from .complier_effects import ComplierEffects
 
+Kind = TypeVar("Kind", bound="Model")
+
 
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)
 class Model:
@@ -43,6 +45,8 @@ class Model:
         For each outcome, what ties its predicted effects to the average effect and its error.
     complier_effects
         For each outcome, if the arms are those of an instrument.
+    imputed
+        With multiple imputation, the model of each table. The other fields are then the first's.
     """
 
     model: str
@@ -56,6 +60,18 @@ class Model:
     complier_effects: tuple[ComplierEffects, ...] = ()
     common_support: CommonSupport | None = None
     metadata: dict[str, Any] = field(default_factory=dict)
+    imputed: tuple[Any, ...] = ()
+
+    @property
+    def imputations(self: Kind) -> tuple[Kind, ...]:
+        """The models that results are pooled over: one for each imputed table, or this alone."""
+        return self.imputed or (self,)
+
+    @property
+    def labels(self) -> dict[str, str]:
+        """The user's words for outcomes and columns, by their names."""
+        own = {each.name: each.label for each in self.outcomes if each.label}
+        return self.metadata.get("labels", {}) | own
 
     @property
     def names(self) -> list[str]:
@@ -142,6 +158,12 @@ class Trained(Model):
     def training_predictions(self) -> list[Prediction]:
         """Predict each outcome for the rows of the fit."""
         return self.predictions(self.sample.covariates)
+
+
+def joined(imputations: Sequence[Kind]) -> Kind:
+    """Make one model of those of several imputed tables."""
+    first, *others = imputations
+    return replace(first, imputed=tuple(imputations)) if others else first
 
 
 def row_parts(sample: Sample, data: pd.DataFrame | None) -> dict[str, Any]:

@@ -25,6 +25,7 @@ from ..learners.ensemble import Ensemble
 from ..learners.learner import NetworkLearner
 from ..learners.presets import PRESETS, Features
 from ..learners.tasks import Prediction, averaged
+from ..learners.trees import import_lightgbm
 from ..outcomes import Outcome
 from ..outcomes.base import with_rivals
 from ..scores.table import ScoreTable
@@ -62,6 +63,7 @@ class CrossFit(Trained):
         client: Any = None,
     ) -> Kind:
         """Cross-fit a sample that has been read already."""
+        import_lightgbm()  # A broken library must show before the training, and not after it.
         pairs = zip(outcomes, sample.observed, strict=True)
         outcomes = tuple(outcome.prepare(observed, sample) for outcome, observed in pairs)
         # The package's own threads already fill the cores.
@@ -103,10 +105,14 @@ class CrossFit(Trained):
         """Add replicates, and calibrate the outcomes to the held-out predictions of all."""
         ensembles, splits = zip(*learned, strict=True)
         fit = replace(self, ensembles=self.ensembles + ensembles, splits=self.splits + splits)
-        own, sample = averaged([split.own_predictions for split in fit.splits]), self.sample
+        return fit.recalibrated().estimated(basis)
+
+    def recalibrated(self: Kind) -> Kind:
+        """Learn what the outcomes' links do not say, from the held-out predictions."""
+        own, sample = averaged([split.own_predictions for split in self.splits]), self.sample
         parts = zip(self.outcomes, sample.observed, with_rivals(self.outcomes, own), strict=True)
         calibrations = tuple(each.calibrate(seen, sample, link) for each, seen, link in parts)
-        return replace(fit, calibrations=calibrations).estimated(basis)
+        return replace(self, calibrations=calibrations)
 
     def estimated(self: Kind, basis: Basis) -> Kind:
         """Work out the default effects and what follows from them, to be kept with the fit."""
@@ -162,13 +168,15 @@ class CrossFit(Trained):
     @property
     def replicates(self) -> list[Replicate]:
         """Each split, with what it takes to estimate effects from it."""
+        assert not self.imputed, "Each imputation has its own."
         shared = self.sample, self.outcomes, self.basis
         return self.kept("replicates", lambda: [Replicate(*shared, each) for each in self.splits])
 
     @property
     def mean_propensities(self) -> Array:
         """Each row's held-out probability of each arm, averaged over the splits."""
-        return np.mean([np.asarray(split.propensity) for split in self.splits], axis=0)
+        splits = (split for each in self.imputations for split in each.splits)
+        return np.mean([np.asarray(split.propensity) for split in splits], axis=0)
 
     def estimate(self, of_replicate: Callable[[Replicate], Estimates]) -> Estimates:
         """Estimate something in each replicate, and pool the results."""

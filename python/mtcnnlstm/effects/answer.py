@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -13,6 +14,7 @@ from ..inference.anderson_rubin import mean_limits
 from ..inference.estimates import UNBOUNDED, Estimates, Support
 from ..inference.intervals import score_limits
 from ..inference.pooling import pooled
+from ..inference.rubin import rubin
 from ..scores.compliers import complier_means
 from ..scores.table import ScoreTable, side_by_side
 from ..study.sample import Sample
@@ -20,19 +22,35 @@ from ..study.sample import Sample
 
 @dataclass(frozen=True)
 class Answer:
-    """A question's score tables: for each replicate, one for each measure."""
+    """A question's score tables: for each replicate, one for each measure.
+
+    With multiple imputation it is pooled from the answers of the `imputations`.
+    """
 
     tables: Sequence[Sequence[ScoreTable]]
     clusters: Array | None
+    imputations: Sequence[Any] = field(default=(), kw_only=True)
+
+    @staticmethod
+    def pooled(answers: Sequence[Answer]) -> Answer:
+        """Join the answers of the imputations."""
+        tables = [replicate for each in answers for replicate in each.tables]
+        return (
+            replace(answers[0], tables=tables, imputations=answers) if answers[1:] else answers[0]
+        )
 
     @cached_property
     def estimates(self) -> Estimates:
         """The arm means, cell after cell."""
+        if self.imputations:
+            return rubin([each.estimates for each in self.imputations])
         return pooled([side_by_side(each).estimates(self.clusters) for each in self.tables])
 
     @property
     def for_contrasts(self) -> Estimates:
         """The same, with a variance that is not zero merely because no event was seen."""
+        if self.imputations:
+            return rubin([each.for_contrasts for each in self.imputations])
         means = self.estimates
         return replace(means, covariance=means.covariance + np.diag(self.of_means("shortfall")))
 
@@ -45,12 +63,18 @@ class Answer:
     @property
     def rows(self) -> Array:
         """The rows with a known outcome, of shape (cells, arms)."""
-        return np.vstack([table.known for table in self.tables[0]])
+        return self._count("known")
 
     @property
     def events(self) -> Array:
         """Their events, or NaN."""
-        return np.vstack([table.events for table in self.tables[0]])
+        return self._count("events")
+
+    def _count(self, name: str) -> Array:
+        if not self.imputations:
+            return np.vstack([getattr(table, name) for table in self.tables[0]])
+        counts = np.array([each._count(name) for each in self.imputations])
+        return counts[0] if np.all(counts == counts[0]) else counts.mean(axis=0)
 
     def of_means(self, name: str) -> Array:
         """Average an attribute of each arm mean over the replicates."""
@@ -91,6 +115,8 @@ class ComplierAnswer(Answer):
 
     @cached_property
     def _with_denominators(self) -> Estimates:
+        if self.imputations:
+            return rubin([each._with_denominators for each in self.imputations])
         df = np.min([side_by_side(each).df for each in self.tables], axis=0)
         return complier_means(self.moments, df, self.clusters)
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -12,11 +12,12 @@ from ..core.errors import InputError, require_choice, require_level
 from ..core.progress import Progress
 from ..crossfit.state import CrossFit
 from ..inference.intervals import interval_table, tests
+from ..inference.rubin import Imputed
 from .bootstrap import bootstrapped
-from .comparison import CONTRASTS, compare
+from .comparison import CONTRASTS, Comparison, compare
 from .number_needed import numbers_needed, of_risks
 from .options import Horizons, Names, measures
-from .question import Question
+from .question import Question, with_subgroups
 
 
 def ate(
@@ -87,9 +88,10 @@ def ate(
     Returns
     -------
     A row per outcome and group: outcome, estimand, estimate, std_error, conf_low, conf_high,
-    p_value. The group, and a horizon, target or contrast that was asked for, have columns too,
-    and so do the `arm` and `reference` of `Arms`. Subgroups also show their `rows` with a known
-    outcome, and the `events` among those.
+    p_value, and then its `contrast`, `target` and any `horizon`, so that tables stack. `Arms` add
+    `arm` and `reference`. Subgroups add their own column, their name as `subgroup`, their `rows`
+    with a known outcome, and the `events` among those. Multiple imputation adds Barnard and Rubin's
+    `df`, and the fraction of missing information, `fmi`.
 
     Examples
     --------
@@ -103,12 +105,20 @@ def ate(
     if needed := contrast == "nnt":
         contrast, estimand, outcomes = "difference", *of_risks(fit, estimand, outcomes)
     asked = target, contrast, estimand, horizon, outcomes, by, data, sample, pairs
-    comparison = compare(fit, *asked)
-    if bootstrap is not None:
-        estimates = bootstrapped(fit, comparison, bootstrap, draws, seed, progress)
-        comparison = replace(comparison, estimates=estimates)
+    resampled = partial(
+        bootstrapped, kind=str(bootstrap), draws=draws, seed=seed, progress=progress
+    )
+    comparison = compare(fit, *asked, None if bootstrap is None else resampled)
+    table = effects_table(comparison, level, simultaneous)
+    return numbers_needed(table) if needed else table
+
+
+def effects_table(comparison: Comparison, level: float, simultaneous: bool = False) -> pd.DataFrame:
+    """Lay out a comparison as `ate` does."""
     table, answer = comparison.cells.join(comparison.table(level, simultaneous)), comparison.answer
-    table = numbers_needed(table) if needed else table
+    by = comparison.question.groups.name if comparison.question.groups else None
+    if isinstance(estimates := comparison.estimates, Imputed):
+        table = _beside(table, by, df=estimates.df, fmi=estimates.missing_information)
     return _with_counts(table, by, comparison.counts(answer.rows), comparison.counts(answer.events))
 
 
@@ -143,7 +153,7 @@ def arm_means(
     table["estimate"] = table["estimate"].clip(low, high)
     cells = question.cells(pd.DataFrame({"arm": question.treatment(fit).stratum_names}))
     if question.compliers:  # Nobody's row says whether they comply, so they cannot be counted.
-        return cells.join(table)
+        return with_subgroups(cells.join(table), by)
     for row in np.flatnonzero(answer.events == 0):  # Nothing rules out that there are never any.
         falls = table["estimate"][row] > high[row] / 2
         table.loc[row, "conf_high" if falls else "conf_low"] = high[row] if falls else 0
@@ -154,5 +164,9 @@ def _with_counts(table: pd.DataFrame, by: str | None, rows: Array, events: Array
     if by is None:
         return table
     counts = {"rows": rows} | ({} if np.isnan(events).all() else {"events": events})
-    # A group's own column keeps its name, even if that is one of these.
-    return table.assign(**{name + "_count" * (name == by): each for name, each in counts.items()})
+    return with_subgroups(_beside(table, by, **counts), by)
+
+
+def _beside(table: pd.DataFrame, by: str | None, **columns: Array) -> pd.DataFrame:
+    """A group's own column keeps its name, even if that is one of these."""
+    return table.assign(**{name + "_count" * (name == by): each for name, each in columns.items()})

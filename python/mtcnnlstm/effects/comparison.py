@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -14,7 +15,9 @@ from ..crossfit.state import CrossFit
 from ..inference import anderson_rubin
 from ..inference.estimates import Estimates
 from ..inference.intervals import interval_table, tests
+from ..inference.rubin import rubin
 from .answer import Answer, ComplierAnswer
+from .groups import Groups
 from .options import Horizons, Names, measures
 from .question import Question
 
@@ -56,7 +59,7 @@ class Comparison:
         require_choice("contrast", contrast, CONTRASTS)
         contrasts, measures = question.treatment(fit).contrasts(pairs), question.cell_measures
         cells, cell = (
-            question.cells(contrasts.labels),
+            question.cells(contrasts.labels, "difference"),
             np.arange(len(measures)).repeat(len(contrasts)),
         )
         estimands = [measures[each].estimand for each in cell]
@@ -92,6 +95,23 @@ class Comparison:
         estimates = arms.mapped(value, jacobian.reshape(len(kept), -1), fit.sample.separate_arms)
         return cls(
             question, answer, cells[defined].reset_index(drop=True), kept, *scales, estimates
+        )
+
+    @staticmethod
+    def pooled(fit: CrossFit, question: Question, parts: Sequence[Comparison]) -> Comparison:
+        """Pool the imputations' comparisons by Rubin's rules, with ratios on the log scale."""
+        if not fit.imputed:
+            return parts[0]
+        if not all(each.cells.equals(parts[0].cells) for each in parts):
+            raise InputError(
+                "A ratio has no meaning in some of the imputations, for want of events. Ask for a "
+                "difference, or choose the `outcomes`."
+            )
+        return replace(
+            parts[0],
+            question=question,
+            answer=Answer.pooled([each.answer for each in parts]),
+            estimates=rubin([each.estimates for each in parts], residual_df(fit.imputations[0])),
         )
 
     @property
@@ -138,14 +158,28 @@ def compare(
     estimand: Names,
     horizon: Horizons,
     outcomes: Names,
-    by: str | None,
+    by: str | Groups | None,
     data: pd.DataFrame | None,
     sample: bool = False,
     pairs: str = "reference",
+    errors: Callable[[CrossFit, Comparison], Estimates] | None = None,
 ) -> Comparison:
-    """Compare the arms as the options of `ate` ask."""
+    """Compare the arms as the options of `ate` ask. `errors` gives another covariance."""
     asked = measures(fit, outcomes, estimand, horizon, hazards=True)
-    return Comparison.of(fit, Question.ask(fit, asked, target, by, data, sample), contrast, pairs)
+    question, parts = Question.ask(fit, asked, target, by, data, sample), []
+    for each, own in question.by_imputation(fit):
+        part = Comparison.of(each, own, contrast, pairs)
+        parts.append(replace(part, estimates=errors(each, part)) if errors else part)
+    return Comparison.pooled(fit, question, parts)
+
+
+def residual_df(fit: CrossFit) -> float:
+    """Return the fewest degrees of freedom among the default effects, since mice takes only one."""
+
+    def fewest() -> float:
+        return float(Comparison.of(fit, Question.ask(fit, measures(fit))).estimates.df.min())
+
+    return fit.kept("residual df", fewest)
 
 
 def compared_means(fit: CrossFit, question: Question) -> Answer:

@@ -10,6 +10,7 @@ import pandas as pd
 
 from ..core.arrays import Array, chunks
 from ..core.errors import require_level
+from ..crossfit.models import joined
 from ..crossfit.replicate import Replicate
 from ..crossfit.split import certain
 from ..crossfit.state import CrossFit
@@ -17,8 +18,10 @@ from ..features.columns import Columns
 from ..inference.anderson_rubin import mean_limits
 from ..inference.estimates import Estimates
 from ..inference.intervals import interval_table, tests
+from ..inference.rubin import rubin
 from ..scores.table import ScoreTable
 from .average import ate
+from .history_summaries import summarised
 
 # The usual rule of thumb for the first stage's F statistic.
 WEAK = 10
@@ -27,6 +30,8 @@ _COLUMNS_AT_ONCE = 25
 
 def of_offer(fit: CrossFit) -> CrossFit:
     """Return the same fit, as one of the instrument's own effects."""
+    if fit.imputed:
+        return joined(list(map(of_offer, fit.imputed)))
     view = replace(fit, complier_effects=())
     view.kept("replicates", lambda: fit.replicates)
     return view
@@ -61,7 +66,8 @@ def compliers(fit: CrossFit, *, level: float = 0.95) -> pd.DataFrame:
     >>> fit.intention_to_treat()[["arm", "reference"]].to_numpy().tolist()
     [[1, 0]]
     """
-    uptake = fit.kept("uptake", lambda: _times_uptake(fit, np.ones((len(fit.sample), 1))))
+    ones = np.ones((len(fit.sample), 1))
+    uptake = fit.kept("uptake", lambda: rubin([_times_uptake(f, ones) for f in fit.imputations]))
     less, more = np.argsort(uptake.value)
     # Rows: compliers, always-takers and never-takers. Each is a constant plus arm means.
     constants, jacobian = (
@@ -83,22 +89,21 @@ def complier_profile(fit: CrossFit, *, level: float = 0.95) -> pd.DataFrame:
     """Estimate the compliers' mean of each covariate, beside the whole study's `mean`.
 
     A number's mean is among those for whom it is known. Each level of a category has a row, and so
-    has being missing. Histories are left out. See `compliers` for an example.
+    has being missing. See `compliers` for an example.
     """
     require_level(level)
-    sample, records = fit.sample, []
-    covariates = sample.covariates.only(
-        [c.name for c in fit.covariates.columns if not c.trajectory]
-    )
-    columns = Columns.learn(covariates).as_shown(covariates)
-    means = columns.moments(covariates, sample.weights[None])[0][0]
+    tables, records = list(map(summarised, fit.imputations)), []
+    columns = Columns.learn(covariates := tables[0]).as_shown(covariates)
+    means = np.mean([columns.moments(each, fit.sample.weights[None])[0][0] for each in tables], 0)
     for part in chunks(len(columns), _COLUMNS_AT_ONCE) if len(columns) else ():
-        some = Columns(columns.source[part], columns.level[part], columns.fill[part])
-        known = some.known(covariates)
-        values = np.hstack([(some.transform(covariates) - means[part]) * known, known])
-        both = _times_uptake(fit, values)
+        some, both = Columns(columns.source[part], columns.level[part], columns.fill[part]), []
+        for each, own in zip(fit.imputations, tables, strict=True):
+            known = some.known(own)
+            values = np.hstack([(some.transform(own) - means[part]) * known, known])
+            both.append(_times_uptake(each, values))
         for j, mean in enumerate(means[part]):
-            shift = _ratio(both.take((2 * np.array([[j], [j + len(some)]]) + [0, 1]).ravel()))
+            pair = (2 * np.array([[j], [j + len(some)]]) + [0, 1]).ravel()
+            shift = rubin([_ratio(each.take(pair)) for each in both])
             limits = mean + mean_limits(shift, 0, tests(shift, level)[1][0])
             bounds = (-np.inf, np.inf) if np.isnan(some.level[j]) else (0, 1)
             estimate, low, high = np.clip([mean + shift.value[0], *limits], *bounds)

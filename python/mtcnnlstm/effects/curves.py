@@ -19,6 +19,7 @@ from ..outcomes.causes import Cause
 from ..outcomes.estimands import Timed
 from ..outcomes.followed import Followed
 from .answer import Answer
+from .at_risk import numbers_at_risk, round_times
 from .options import Measure, Names, as_numbers, outcomes_of_type
 from .question import Question
 
@@ -52,14 +53,14 @@ def survival_curves(
     Returns
     -------
     outcome, arm, time, estimate, std_error, conf_low, conf_high; and the `estimand`, unless all are
-    of survival.
+    of survival. `attrs["at_risk"]` has the `numbers_at_risk` that its plot shows.
 
     Examples
     --------
     >>> list(fit.survival_curves([0.5, 1])["arm"])
     ['control', 'control', 'treated', 'treated']
     """
-    chosen, tables = outcomes_of_type(fit, Followed, outcomes), []
+    chosen, tables, counts = outcomes_of_type(fit, Followed, outcomes), [], []
     for number, (k, outcome) in enumerate(chosen):
         at = _times(outcome, times)
         question = Question.ask(fit, [_measure(fit, k, at)], target)
@@ -67,6 +68,8 @@ def survival_curves(
         cells = pd.DataFrame({"time": at}).merge(pd.DataFrame({"arm": arms}), "cross")
         limits = answer.limits(tests(answer.estimates, level, simultaneous)[1])
         tables.append(_curves(outcome.name, outcome.curve, cells, answer.estimates, limits))
+        marks = round_times(outcome.origin, at[-1])
+        counts.append(numbers_at_risk(fit, marks, outcomes=outcome.name))
         done = {each.name for _, each in chosen[:number]}
         if isinstance(outcome, Cause) and outcome.rivals and done >= {*outcome.rivals}:
             asked = [
@@ -74,9 +77,14 @@ def survival_curves(
             ]
             risks = Question.ask(fit, asked, target).answer(fit)
             tables.append(_free_of_any(outcome.time, risks, cells, level, simultaneous))
+            counts.append(counts[-1].assign(outcome=outcome.time))
     table = pd.concat(tables, ignore_index=True)
     table = table.drop(columns="estimand") if (table["estimand"] == "survival").all() else table
-    return table.assign(target="compliers") if fit.complier_effects else table
+    whom = "compliers" if fit.complier_effects else question.target
+    table = table if whom == "all" else table.assign(target=whom)
+    if not fit.complier_effects:  # Compliers cannot be counted.
+        table.attrs["at_risk"] = pd.concat(counts).drop(columns="events").to_dict("list")
+    return table
 
 
 def _times(outcome: Followed, times: ArrayLike | None) -> Array:
@@ -91,7 +99,9 @@ def _times(outcome: Followed, times: ArrayLike | None) -> Array:
 
 
 def _measure(fit: CrossFit, k: int, at: Array) -> Measure:
-    outcome = cast(Followed, fit.outcomes[k]).until(at[-1], fit.sample.observed[k], fit.sample)
+    outcome = cast(Followed, fit.outcomes[k])
+    for each in fit.imputations:
+        outcome = outcome.until(at[-1], each.sample.observed[k], each.sample)
     estimand = cast(Timed, next(each for each in outcome.estimands if each.name == outcome.curve))
     return Measure(k, outcome.name, replace(estimand, times=tuple(at), horizon=at[-1]))
 

@@ -13,8 +13,9 @@ from ..core.errors import InputError, require_level
 from ..crossfit.state import CrossFit
 from ..inference.intervals import interval_table, score_limits, tests
 from ..treatments.dose import DoseGrid
+from .imputations import require_one_grid
 from .options import Names, as_numbers, measures
-from .question import Question
+from .question import Question, with_subgroups
 
 _MOST_DOSES, _BINS = 500, 40
 
@@ -63,6 +64,7 @@ def dose_response(
             raise InputError(f"`reference` must be one dose, not {reference!r}.")
         weights = weights - grid.weights_at(reference, "`reference`")
         labels["reference"] = float(reference)
+    require_one_grid(fit)
     whole = Question.ask(fit, measures(fit, outcomes, estimand, horizon), "all", by, data, sample)
     for measure in whole.measures:
         answer = replace(whole, measures=[measure]).answer(fit)
@@ -82,7 +84,8 @@ def dose_response(
             "conf_high": high,
         }
         tables.append(pd.DataFrame(columns))
-    table = whole.cells(labels).join(pd.concat(tables, ignore_index=True))
+    cells = whole.cells(labels, "none" if reference is None else "difference")
+    table = with_subgroups(cells.join(pd.concat(tables, ignore_index=True)), by)
     table.attrs |= {
         "doses": _given(fit, grid),
         "band": "simultaneous" if simultaneous else "pointwise",

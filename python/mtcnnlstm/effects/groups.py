@@ -8,22 +8,44 @@ import numpy as np
 import pandas as pd
 
 from ..core.arrays import Array
-from ..core.errors import InputError
+from ..core.errors import InputError, listing
 from ..crossfit.models import Trained
 from ..data.columns import column, kind_of, label, labels, refuse_near_twins, refuse_rounded_ids
 from ..data.tables import Table, as_table
+from .history_summaries import summarised, summary_names
 
 MOST_GROUPS = 100
 
 
 def baseline_column(fit: Trained, name: str, data: Table | None) -> pd.Series:
-    """Find a column in `data`, else among the covariates, else in the table that was fitted."""
+    """Find a column in `data`, else among the covariates, else in the table that was fitted.
+
+    With multiple imputation it runs through all the tables, and `data` may be a list of them.
+    """
+    count = len(fit.imputations)
+    tables = list(data) if isinstance(data, list | tuple) else [data] * count
+    if len(tables) != count:
+        raise InputError(f"`data` must be one table, or one for each of the fit's {count}.")
+    parts = [_column_of(each, name, own) for each, own in zip(fit.imputations, tables, strict=True)]
+    return pd.concat(parts, ignore_index=True) if fit.imputed else parts[0]
+
+
+def group_name(value: object) -> str:
+    """Write a group's value as text."""
+    return "missing" if pd.isna(value) else label(value)
+
+
+def _column_of(fit: Trained, name: str, data: Table | None) -> pd.Series:
     sample = fit.sample
     if name in sample.treatment.columns or any(name in each.columns for each in fit.outcomes):
         raise InputError(
             f"Column '{name}' is the treatment or an outcome. Choose a column that was measured "
             "before treatment."
         )
+    if (parts := summary_names(fit, [name])) != [name]:
+        raise InputError(f"'{name}' is a history. Name one of its summaries: {listing(parts)}.")
+    if name in set(summary_names(fit)) - {item.name for item in sample.covariates.columns}:
+        return pd.Series(summarised(fit).values_of(name)[:, 0], fit.index, name=name)
     covariate = any(name in item.sources for item in sample.covariates.columns)
     data = None if data is None else as_table(data)
     if data is not None and (name in data or not covariate):
@@ -33,7 +55,8 @@ def baseline_column(fit: Trained, name: str, data: Table | None) -> pd.Series:
         return series
     # The user's own column comes first, since it has their types.
     if covariate and (fit.data is None or name not in fit.data):
-        return sample.covariates.frame()[name].set_axis(fit.index)
+        owner = [item.name for item in sample.covariates.columns if name in item.sources]
+        return sample.covariates.only(owner).frame()[name].set_axis(fit.index)
     if fit.data is None:
         raise InputError(
             f"'{name}' is not a covariate, and a saved fit keeps no other column. Pass the table "
@@ -100,6 +123,10 @@ class Groups:
     def rows(self) -> list[Array]:
         """The row numbers of each group."""
         return [np.flatnonzero(self.codes == code) for code in range(len(self.values))]
+
+    def parts(self, count: int) -> list[Groups]:
+        """Cut the rows into those of so many imputations."""
+        return [replace(self, codes=codes) for codes in self.codes.reshape(count, -1)]
 
     def keep(self, kept: Array) -> Groups:
         """Keep the groups that a mask selects. The rows of the others belong to none."""

@@ -13,11 +13,13 @@ from ..core.errors import InputError, checked_count, listing, require_choice
 from ..crossfit.models import Trained
 from ..data.trajectory import Trajectory, date_of
 from ..features.history import HistorySmoother
+from .imputations import mean_over_imputations
 from .individual import predicted_effects
 
 _CURVE_ROWS, _IMPORTANCE_ROWS = 100_000, 2000
 
 
+@mean_over_imputations
 def history_curves(fit: Trained, history: str | None = None) -> pd.DataFrame:
     """Describe the smoothed curves of each arm. A gap between the arms is confounding.
 
@@ -67,6 +69,7 @@ def history_curves(fit: Trained, history: str | None = None) -> pd.DataFrame:
     return pd.concat(tables, ignore_index=True)
 
 
+@mean_over_imputations
 def history_importance(
     fit: Trained, history: str | None = None, *, windows: int = 8
 ) -> pd.DataFrame:

@@ -19,6 +19,7 @@ from ..learners.tasks import Prediction
 from ..numerics.hazards import CHUNK
 from ..outcomes.followed import Followed
 from ..treatments.base import Contrasts
+from .imputations import mean_over_imputations, require_one_grid
 from .support import warn_of_unsupported
 
 _CURVES = "survival", "cumulative"
@@ -96,6 +97,9 @@ def predicted_effects(
 ) -> Array:
     """Predict effects of shape (outcomes, rows, contrasts). Without rows, for the fit's own."""
     require_choice("scale", scale, ("response", "link"))
+    if fit.imputed:
+        require_one_grid(fit)
+        return np.mean([predicted_effects(f, covariates, contrasts, scale) for f in fit.imputed], 0)
     if not fit.complier_effects:
         return effects_of(fit, _predictions(fit, covariates), contrasts, scale)
     if scale == "link":
@@ -154,8 +158,7 @@ def predict(
     ['y2']
     """
     require_choice("type", type, _TYPES)
-    offered = [k for k, outcome in enumerate(fit.outcomes) if type in outcome.prediction_types]
-    if not offered:
+    if not any(type in outcome.prediction_types for outcome in fit.outcomes):
         raise InputError(f"type='{type}' needs a {_TYPES[type]} outcome; there is none.")
     if times is not None and type not in _CURVES:
         raise InputError("`times` goes with type='survival' or type='cumulative'.")
@@ -166,23 +169,36 @@ def predict(
             "With an instrument, outcomes under a set `arm` are known only for compliers: see "
             "arm_means() and cate(). Without it, predict() gives those under each row's offer."
         )
-    if arm is not None:
-        assigned = np.full(len(index), fit.treatment.position(arm))
-    else:
-        assigned = fit.trained().sample.assigned if new is None else fit.treatment.read(new)
     if new is not None or arm is not None:
-        warn_of_unsupported(
-            fit, covariates, assigned[:, None] == np.arange(fit.treatment.coding.arms)
-        )
-    predictions = _predictions(fit, None if new is None else covariates)
+        needed = _arms(fit, new, arm, len(index))[:, None] == np.arange(fit.treatment.coding.arms)
+        warn_of_unsupported(fit, covariates, needed)
+    return _predicted(fit, new, None if new is None else covariates, index, type, arm, times)
+
+
+def _arms(fit: Model, new: pd.DataFrame | None, arm: object, count: int) -> Array:
+    if arm is not None:
+        return np.full(count, fit.treatment.position(arm))
+    return fit.trained().sample.assigned if new is None else fit.treatment.read(new)
+
+
+@mean_over_imputations
+def _predicted(
+    fit: Model,
+    new: pd.DataFrame | None,
+    covariates: Covariates | None,
+    index: pd.Index,
+    type: str,
+    arm: object,
+    times: ArrayLike | None,
+) -> pd.DataFrame:
+    assigned, predictions = _arms(fit, new, arm, len(index)), _predictions(fit, covariates)
     if type in _CURVES:
         return _curves(fit, type, index, predictions, assigned, times)
     columns = {}
-    for k in offered:
-        rows = fit.trained().sample.observed[k] if new is None else new
-        columns[fit.names[k]] = own_arm(
-            fit.outcomes[k].predict(type, predictions[k], rows), assigned
-        )
+    for k, outcome in enumerate(fit.outcomes):
+        if type in outcome.prediction_types:
+            rows = fit.trained().sample.observed[k] if new is None else new
+            columns[outcome.name] = own_arm(outcome.predict(type, predictions[k], rows), assigned)
     return _table(index, columns)
 
 

@@ -44,5 +44,4 @@ def numbers_needed(differences: pd.DataFrame) -> pd.DataFrame:
             conf_low=1 / high,
             conf_high=1 / low,
         )
-    table.insert(table.columns.get_loc("estimate"), "contrast", "nnt")
-    return table.assign(through_infinity=(low < 0) & (high > 0))
+    return table.assign(contrast="nnt", through_infinity=(low < 0) & (high > 0))

@@ -57,11 +57,13 @@ class PairedMeasure(Measure):
         contrast = np.diff(np.eye(replicate.sample.coding.arms)[list(self.pair)], axis=0)
         return replicate.table(self.k, self.estimand, target).effects(replicate.sample, contrast)
 
-    def labelled(self, table: pd.DataFrame) -> pd.DataFrame:
-        """Put the outcome, any arms, the estimand and any other horizon in front of a result."""
+    def labelled(self, table: pd.DataFrame, target: str | None = None) -> pd.DataFrame:
+        """Say in a result what it is of. One with a `target` is a table of effects."""
         labels = {"outcome": self.name, **self.names, "estimand": self.estimand.name}
-        if self.horizon is not None:
-            labels["horizon"] = float(self.horizon)
+        if target is not None:
+            labels |= {"contrast": "difference", "target": target}
+        if (horizon := self.horizon if target is None else self.estimand.horizon) is not None:
+            labels["horizon"] = float(horizon)
         return pd.DataFrame(labels, index=table.index).join(table)
 
 
@@ -130,11 +132,11 @@ def measures(
                 "separate calls."
             )
         for own in horizons if k in timed else [None]:
-            if own is not None:
-                outcome = outcome.until(own, fit.sample.observed[k], fit.sample)
+            for each in fit.imputations if own is not None else ():
+                outcome = outcome.until(own, each.sample.observed[k], each.sample)
             asked.append(Measure(k, outcome.name, _estimands(outcome, hazards)[mine[0]], own))
         if asked[-1].estimand.needs_equal_exposure and outcome.exposures:
-            _refuse_unequal_exposure(fit, k)
+            _refuse_unequal_exposure(fit.imputations[0], k)
     return asked
 
 
@@ -158,10 +160,12 @@ def paired_measures(
 
 
 def tabulated(
-    asked: Sequence[PairedMeasure], table: Callable[[PairedMeasure], pd.DataFrame]
+    asked: Sequence[PairedMeasure],
+    table: Callable[[PairedMeasure], pd.DataFrame],
+    target: str | None = None,
 ) -> pd.DataFrame:
     """Stack a labelled table for each measure."""
-    parts = [measure.labelled(table(measure)) for measure in asked]
+    parts = [measure.labelled(table(measure), target) for measure in asked]
     return pd.concat(parts, ignore_index=True)[max((part.columns for part in parts), key=len)]
 
 

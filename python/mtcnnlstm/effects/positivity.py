@@ -34,6 +34,8 @@ def unsupported_share(fit: CrossFit) -> float:
 
 def explained_share(fit: CrossFit) -> float:
     """Return the share of a dose's variance that the covariates explain."""
+    if fit.imputed:
+        return float(np.mean(list(map(explained_share, fit.imputed))))
     sample = fit.sample
     left = [
         sample.coding.residuals(each.assignment, sample.assigned)[:, 0] for each in fit.replicates
@@ -66,13 +68,14 @@ def overlap_note(fit: CrossFit) -> str | None:
 
 def follow_up_notes(fit: CrossFit) -> Iterator[str]:
     """Describe each outcome in which some rows stand for very many who were lost."""
+    replicates = [replicate for each in fit.imputations for replicate in each.replicates]
     for k, name in enumerate(fit.names):
-        if count := max(each.table(k).floored for each in fit.replicates):
+        if count := max(each.table(k).floored for each in replicates):
             yield (
                 f"The chance of staying uncensored in '{name}' was raised to {UNCENSORED_FLOOR} "
                 f"for {rows(count)}. Choose an earlier horizon."
             )
-        if response := [p for split in fit.splits if (p := split.response[k]) is not None]:
+        if response := [p for each in replicates if (p := each.split.response[k]) is not None]:
             relative = np.mean(response, axis=0) / fit.sample.observed[k].present.mean()
             if (share := np.mean(relative < MARGIN)) > POOR_SHARE:
                 yield (

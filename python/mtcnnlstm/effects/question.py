@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -15,7 +15,7 @@ from ..inference.estimates import count_units
 from ..study.sample import Sample
 from ..treatments.base import Treatment
 from .answer import Answer, ComplierAnswer
-from .groups import Groups, baseline_column
+from .groups import Groups, baseline_column, group_name
 from .options import Measure
 
 FEWEST_IN_GROUP = 5
@@ -30,6 +30,7 @@ class Question:
     """Its cells run through the measures, and within a measure through the groups.
 
     If it is about `compliers`, its arms are those of the treatment that an instrument offers.
+    With multiple imputation, the `groups` run through the rows of all the imputations.
     """
 
     measures: Sequence[Measure]
@@ -44,7 +45,7 @@ class Question:
         fit: CrossFit,
         asked: Sequence[Measure],
         target: str = "all",
-        by: str | None = None,
+        by: str | Groups | None = None,
         data: pd.DataFrame | None = None,
         sample: bool = False,
     ) -> Question:
@@ -54,12 +55,14 @@ class Question:
             raise InputError(f"`sample` must be true or false, not {sample!r}.")
         if by is None:
             return cls(asked, target, None, sample, compliers)
+        groups, by = (by, by.name) if isinstance(by, Groups) else (None, by)
         if not isinstance(by, str):
             raise InputError("`by` names one column. To cross several, combine them into one.")
-        if by in _RESERVED or (by == "dose" and fit.sample.coding.ordered):
+        if by in (*_RESERVED, *["dose"] * fit.sample.coding.ordered, *["sample"] * int(sample)):
             raise InputError(f"`by` cannot be '{by}', a column of the result. Rename the column.")
-        groups = Groups.read(baseline_column(fit, by, data))
-        large = np.array([_large(fit.sample, asked, rows) for rows in groups.rows])
+        groups = groups or Groups.read(baseline_column(fit, by, data))
+        parts = zip(fit.imputations, groups.parts(len(fit.imputations)), strict=True)
+        large = np.all([[_large(f.sample, asked, rows) for rows in g.rows] for f, g in parts], 0)
         units = "rows" if fit.sample.clusters is None else "clusters"
         fault = (
             f"The groups {listing(groups.values[~large])} of '{by}' have fewer than "
@@ -71,8 +74,16 @@ class Question:
             warn(f"{fault}, and are left out. Merge them with others.")
         return cls(asked, target, groups.keep(large), sample, compliers)
 
+    def by_imputation(self, fit: CrossFit) -> list[tuple[CrossFit, Question]]:
+        """Pair each imputation's fit with the question for its rows."""
+        count = len(fit.imputations)
+        groups = self.groups.parts(count) if self.groups else [None] * count
+        return [(each, replace(self, groups=groups[j])) for j, each in enumerate(fit.imputations)]
+
     def answer(self, fit: CrossFit) -> Answer:
         """Estimate each cell's mean under each arm."""
+        if fit.imputed:
+            return Answer.pooled([own.answer(each) for each, own in self.by_imputation(fit)])
         options = self.target, self.groups.codes if self.groups else None, self.sample
         tables = [
             [replicate.table(each.k, each.estimand, *options) for each in self.measures]
@@ -99,17 +110,17 @@ class Question:
         count = len(self.groups.values) if self.groups else 1
         return [measure for measure in self.measures for _ in range(count)]
 
-    def cells(self, within: pd.DataFrame) -> pd.DataFrame:
-        """Label the rows `within` each cell. Options that were changed have a column."""
+    def cells(self, within: pd.DataFrame, contrast: str = "none") -> pd.DataFrame:
+        """Label the rows `within` each cell: what they estimate, on which scale, and for whom."""
         each = self.cell_measures
         table = pd.DataFrame({"outcome": [measure.name for measure in each]})
         if self.groups:
             table[self.groups.name] = pd.concat([self.groups.values] * len(self.measures)).array
         table["estimand"] = [measure.estimand.name for measure in each]
-        if any(measure.horizon is not None for measure in each):
-            table["horizon"] = np.array([measure.horizon for measure in each], dtype=float)
-        if self.target != "all" or self.compliers:
-            table["target"] = "compliers" if self.compliers else self.target
+        table["contrast"] = contrast
+        table["target"] = "compliers" if self.compliers else self.target
+        if any(measure.estimand.horizon is not None for measure in each):
+            table["horizon"] = np.array([measure.estimand.horizon for measure in each], float)
         if self.sample:
             table["sample"] = True
         crossed = table.merge(within, "cross")
@@ -119,6 +130,16 @@ class Question:
             if "reference" in within
             else crossed
         )
+
+
+def with_subgroups(table: pd.DataFrame, by: str | None, against: str | None = None) -> pd.DataFrame:
+    """Name each row's group in words, since in a stack a gap in its own column could mean all."""
+    if by is None or by == "subgroup":
+        return table
+    names = [[*map(group_name, table[each])] for each in filter(None, (by, against))]
+    return table.assign(
+        subgroup=[f"{by}: {' against '.join(row)}" for row in zip(*names, strict=True)]
+    )
 
 
 def _large(sample: Sample, asked: Sequence[Measure], rows: Array) -> bool:

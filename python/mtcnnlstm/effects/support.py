@@ -7,7 +7,7 @@ import pandas as pd
 
 from ..core.arrays import Array
 from ..core.errors import OverlapWarning, rows, warn
-from ..crossfit.models import Model
+from ..crossfit.models import Model, Trained
 from ..data.columns import column
 from ..data.covariates import Covariates
 from ..data.tables import Table, as_table
@@ -68,6 +68,17 @@ def warn_of_unsupported(fit: Model, covariates: Covariates, arms: Array | None =
 
 
 def _first_faults(fit: Model, covariates: Covariates, arms: Array | None = None) -> Array:
+    if fit.imputed:  # A row is unsupported if it is so in most imputations.
+        own = isinstance(fit, Trained) and covariates is fit.sample.covariates
+        every = np.array(
+            [
+                _first_faults(f, f.sample.covariates if own else covariates, arms)
+                for f in fit.imputed
+            ]
+        )
+        faulty = every[:, 1] != ""
+        earliest = np.take_along_axis(every, faulty.argmax(axis=0)[None, None], 0)[0]
+        return np.where(faulty.mean(axis=0) > 0.5, earliest, "")
     first = np.full((2, len(covariates)), "", object)
     faults = fit.common_support.faults(covariates, fit.treatment) if fit.common_support else ()
     for inside, name, absent, reason in reversed(list(faults)):

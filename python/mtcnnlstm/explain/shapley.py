@@ -14,12 +14,14 @@ from ..core.errors import FitError, InputError, checked_count, require_choice
 from ..crossfit.models import Trained
 from ..data.covariates import Covariate, Covariates
 from ..data.tables import Table, as_pandas
+from ..effects.imputations import mean_over_imputations
 from ..effects.individual import described, one_contrast, predicted_effects
 
 _EXACT_PLAYERS = 7
 _BATCH_VALUES = 1_000_000
 
 
+@mean_over_imputations
 def shap_values(
     fit: Trained,
     new: Table | None = None,

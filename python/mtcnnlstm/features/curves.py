@@ -10,6 +10,8 @@ from . import smoother
 MOST_FUNCTIONS = 24
 # Multiples of the penalty at which roughness and fit weigh alike: from interpolation to a line.
 _PENALTY_GRID = 10 ** np.arange(-4, 7.01, 0.25)
+# The population's curve bends only over stretches with a reading for this share of the people.
+_VISIT_SHARE = 0.2
 
 
 def spline_count(times: int) -> int:
@@ -84,10 +86,26 @@ def mean_curve(times: Array, basis: Array, penalty: Array, readings: Array) -> t
     intercepts = np.nansum(shares * (known - means), axis=1)
     within = np.nansum((known - means - intercepts[:, None]) ** 2)
     counts = np.sum(~np.isnan(readings), axis=0)[None]
-    values, weights = np.interp(times, times[seen], means)[None], np.maximum(counts, 1 / len(times))
+    visits = _visits(counts[0, seen], _VISIT_SHARE * len(readings))
+    values = np.interp(times, visits @ times[seen], visits @ means)[None]
+    weights = np.maximum(counts, 1 / len(times))
     smoothing = choose_smoothing(basis, penalty, values, weights, counts, within)
     fitted = smooth(basis, smoothing * penalty, values, weights)[0]
     return np.interp(times, times[seen], fitted[seen]), ratio
+
+
+def _visits(counts: Array, least: float) -> Array:
+    """Return weights that average neighbouring times, until each group has so many readings.
+
+    The few people who are measured off schedule are often the ill, and do not speak for the cohort.
+    """
+    groups, group, total = np.empty(len(counts), int), 0, 0
+    for number, count in enumerate(counts):
+        groups[number], total = group, total + count
+        if total >= least and counts[number + 1 :].sum() >= least:
+            group, total = group + 1, 0
+    weights = (groups == np.arange(group + 1)[:, None]) * counts
+    return weights / weights.sum(axis=1, keepdims=True)
 
 
 def _variance_ratio(departures: Array) -> float:

@@ -138,6 +138,12 @@ class HistorySmoother:
             )
         return table
 
+    def last_readings(self, readings: Array) -> Array:
+        """Return each person's last reading, or without any the end of the population's curve."""
+        latest = readings.shape[1] - 1 - np.isnan(readings)[:, ::-1].argmin(axis=1)
+        last = readings[np.arange(len(readings)), latest]
+        return np.where(np.isnan(last), self.centre + self.spread * self.population[-1], last)
+
     def _split(self, readings: Array) -> tuple[Array, Array]:
         """Return standardised curves at `times`, and residuals, NaN where there is no reading."""
         departures = (readings - self.centre) / self.spread - self.population
@@ -173,8 +179,10 @@ class HistoryFeatures:
         return [each.transform(readings) for each, readings in self._pairs(covariates)]
 
     def summaries(self, covariates: Covariates) -> Array:
-        """Return the `SUMMARIES` of each history side by side, with no gaps."""
-        tables = [each.summaries(readings) for each, readings in self._pairs(covariates)]
+        """Return the `SUMMARIES` of each history, and then their last readings, with no gaps."""
+        pairs = self._pairs(covariates)
+        tables = [each.summaries(readings) for each, readings in pairs]
+        tables += [each.last_readings(readings)[:, None] for each, readings in pairs]
         return np.hstack([np.empty((len(covariates), 0)), *tables])
 
     def _pairs(self, covariates: Covariates) -> list[tuple[HistorySmoother, Array]]:

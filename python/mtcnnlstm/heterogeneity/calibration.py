@@ -9,11 +9,12 @@ import pandas as pd
 
 from ..core.arrays import Array
 from ..crossfit.state import CrossFit
-from ..effects.options import Names, paired_measures, tabulated
+from ..effects.options import Names, PairedMeasure, paired_measures, tabulated
 from ..inference.estimates import Estimates
 from ..inference.intervals import interval_table
 from ..inference.least_squares import regress
 from ..inference.pooling import combined, pooled
+from ..inference.rubin import rubin
 from ..scores.aipw import RowScores, pseudo_outcome
 from .folds import DEPENDENCE, fold_rows, one_sided, varying_effect
 
@@ -41,34 +42,42 @@ def calibration_test(
     >>> list(fit.calibration_test(outcomes="y2")["term"])
     ['mean', 'differential']
     """
-    folds, sample = [split.folds for split in fit.splits], fit.sample
-    return tabulated(
-        paired_measures(fit, outcomes, estimand, horizon),
-        lambda each: calibration(
-            list(map(each.scores, fit.replicates)), folds, sample.weights, sample.clusters, level
-        ),
-    )
+    weights, clusters = fit.sample.weights, fit.sample.clusters
+
+    def table(measure: PairedMeasure) -> pd.DataFrame:
+        splits = [
+            [(measure.scores(each), each.split.folds) for each in imputation.replicates]
+            for imputation in fit.imputations
+        ]
+        return calibration(splits, weights, clusters, level)
+
+    return tabulated(paired_measures(fit, outcomes, estimand, horizon), table)
 
 
 def calibration(
-    splits: Sequence[RowScores],
-    folds: Sequence[Array],
+    imputations: Sequence[Sequence[tuple[RowScores, Array]]],
     weights: Array,
     clusters: Array | None = None,
     level: float = 0.95,
 ) -> pd.DataFrame:
-    """Tabulate the two coefficients from each split's scores and folds."""
-    means, slopes, p_values = zip(
-        *(_split(*pair, weights, clusters) for pair in zip(splits, folds, strict=True)), strict=True
-    )
+    """Tabulate the two coefficients, from the scores and folds of each imputation's splits."""
+    results = [[_split(*pair, weights, clusters) for pair in splits] for splits in imputations]
+    mean = _pooled([[each[0] for each in splits] for splits in results])
+    slope = _pooled([[each[1] for each in splits] for splits in results])
+    p_values = [each[2] for splits in results for each in splits]
     table = pd.DataFrame({"term": ["mean", "differential"]})
-    terms = [[each for each in term if each is not None] for term in (means, slopes)]
     rows = [
-        interval_table(pooled(term), level).set_axis([at]) for at, term in enumerate(terms) if term
+        interval_table(term, level).set_axis([at]) for at, term in enumerate((mean, slope)) if term
     ]
     table = table.join(pd.concat(rows or [interval_table(_NOTHING, level)]))
-    table["p_value"] = [one_sided(pooled(terms[0]), 0) if terms[0] else 1.0, combined(p_values)]
+    table["p_value"] = [one_sided(mean, 0) if mean else 1.0, combined(p_values)]
     return table
+
+
+def _pooled(imputations: Sequence[Sequence[Estimates | None]]) -> Estimates | None:
+    """Pool the splits, and then the imputations, in which a term has an estimate."""
+    estimated = [pooled(list(filter(None, splits))) for splits in imputations if any(splits)]
+    return rubin(estimated) if estimated else None
 
 
 _NOTHING = Estimates(np.empty(0), np.empty((0, 0)), np.empty(0))

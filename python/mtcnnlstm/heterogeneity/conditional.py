@@ -17,8 +17,10 @@ from ..data.covariates import Covariates
 from ..data.tables import Table
 from ..effects.individual import described, predicted_effects
 from ..effects.support import warn_of_unsupported
+from ..inference.rubin import barnard_rubin, between_share
 from ..learners.network.stack import CHUNK
 from ..learners.tasks import Prediction
+from ..treatments.base import Contrasts
 
 
 def cate_interval(
@@ -66,9 +68,7 @@ def cate_interval(
         raise FitError("Predicted effects are not finite. Look for extreme covariates.")
     # A slope's size has no bound.
     bound = np.inf if fit.treatment.coding.ordered and doses is None else 1
-    for k, by_contrast in enumerate(
-        _errors(fit, covariates, contrasts.weights, new is None, level)
-    ):
+    for k, by_contrast in enumerate(_errors(fit, covariates, contrasts, new is None, level)):
         largest = bound * fit.anchors[k].largest
         for j, (error, below, above) in enumerate(by_contrast):
             long = {
@@ -85,11 +85,13 @@ def cate_interval(
 
 
 def _errors(
-    fit: Model, covariates: Covariates, contrasts: Array, held_out: bool, level: float
+    fit: Model, covariates: Covariates, contrasts: Contrasts, held_out: bool, level: float
 ) -> Array:
     """Return standard errors and the distances to both limits: (outcomes, contrasts, 3, rows)."""
     if not len(covariates):
         return np.empty((len(fit.outcomes), len(contrasts), 3, 0))
+    if fit.imputed:
+        return _pooled_errors(fit, covariates, contrasts, held_out, level)
     if fit.complier_effects:
         parts = (
             each.errors(each.predict(fit.features, covariates), level)
@@ -97,9 +99,29 @@ def _errors(
         )
         return np.array([np.vstack(each)[None] for each in parts])
     some = (covariates.take(rows) for rows in chunks(len(covariates), CHUNK))
-    errors = np.sqrt(np.dstack([_variances(fit, part, contrasts, held_out) for part in some]))
+    errors = np.sqrt(
+        np.dstack([_variances(fit, part, contrasts.weights, held_out) for part in some])
+    )
     critical = stdtrit([anchor.df for anchor in fit.anchors], (1 + level) / 2)
     return np.stack([errors, *[critical[:, None, None] * errors] * 2], axis=2)
+
+
+def _pooled_errors(
+    fit: Model, covariates: Covariates, contrasts: Contrasts, held_out: bool, level: float
+) -> Array:
+    """Apply Rubin's rules to each row's effect."""
+    errors, effects = [], []
+    for each in fit.imputed:
+        own = each.sample.covariates if held_out else covariates
+        errors.append(_errors(each, own, contrasts, held_out, level))
+        effects.append(predicted_effects(each, None if held_out else own, contrasts).swapaxes(1, 2))
+    within, count = np.sqrt(np.mean(np.square(errors), axis=0)), len(errors)
+    between = (1 + 1 / count) * np.var(effects, axis=0, ddof=1)[:, :, None]
+    share = between_share(between, between + within[:, :, :1] ** 2)
+    df = np.array([anchor.df for anchor in fit.anchors])[:, None, None, None]
+    tail = (1 + level) / 2
+    wider = stdtrit(barnard_rubin(share, count - 1, df), tail) / stdtrit(df, tail)
+    return within / np.sqrt(1 - share) * np.where(np.arange(3)[:, None] > 0, wider, 1)
 
 
 def _variances(fit: Model, covariates: Covariates, contrasts: Array, held_out: bool) -> Array:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from functools import partial
+
 import numpy as np
 import pandas as pd
 
@@ -9,12 +11,14 @@ from ..core.arrays import Array
 from ..core.errors import InputError, listing, require_choice, warn
 from ..crossfit.replicate import Replicate
 from ..crossfit.state import CrossFit
-from ..data.columns import days, kind_of, label, numbers
-from ..effects.groups import Groups, baseline_column
+from ..data.columns import days, kind_of, numbers
+from ..effects.groups import Groups, baseline_column, group_name
+from ..effects.history_summaries import summary_names
 from ..effects.options import Names, PairedMeasure, as_names, paired_measures, tabulated
 from ..inference.estimates import Estimates
 from ..inference.intervals import interval_table
 from ..inference.least_squares import independent_columns, regress
+from ..inference.rubin import rubin
 from ..scores.aipw import pseudo_outcome
 
 _FEWEST_ROWS = 5
@@ -39,7 +43,7 @@ def best_linear_projection(
     covariates
         Columns measured before treatment. By default, the fit's covariates, less any histories.
         A category is compared with its first level. A number with gaps is filled with its median
-        and gets a term for being missing.
+        and gets a term for being missing. A history gives its four summaries, as in `balance`.
     target
         "all" or "overlap". With several arms, the overlap is that of each with the reference.
     simultaneous
@@ -55,37 +59,39 @@ def best_linear_projection(
     require_choice("target", target, ("all", "overlap"))
     asked, sample = paired_measures(fit, outcomes, estimand, horizon), fit.sample
     own = [item.name for item in sample.covariates.columns if not item.trajectory]
-    columns = [
-        baseline_column(fit, name, data) for name in as_names("covariates", covariates) or own
-    ]
-    names, design = _design(columns, sample.weights)
+    wanted = summary_names(fit, as_names("covariates", covariates)) or own
+    columns = [baseline_column(fit, name, data) for name in wanted]
+    count = len(fit.imputations)
+    names, design = _design(columns, np.tile(sample.weights, count), count)
     # Centred columns keep the regression accurate for dates and other large numbers.
     centre = np.append(0, design[:, 1:].mean(axis=0))
     uncentre = np.eye(len(centre)) - np.outer(np.arange(len(centre)) == 0, centre)
 
     def table(measure: PairedMeasure) -> pd.DataFrame:
-        def project(replicate: Replicate) -> Estimates:
+        def project(centred: Array, replicate: Replicate) -> Estimates:
             values, weights = pseudo_outcome(measure.scores(replicate), target)
-            return regress(design - centre, values, weights * sample.weights, sample.clusters)
+            return regress(centred, values, weights * sample.weights, sample.clusters)
 
-        estimates = fit.estimate(project)
+        parts = zip(fit.imputations, np.split(design - centre, count), strict=True)
+        estimates = rubin([each.estimate(partial(project, own)) for each, own in parts])
         estimates = estimates.mapped(uncentre @ estimates.value, uncentre)
         terms = pd.DataFrame({"term": names})
         return terms.join(interval_table(estimates, level, simultaneous=simultaneous))
 
-    return tabulated(asked, table)
+    return tabulated(asked, table, target)
 
 
-def _design(columns: list[pd.Series], weights: Array) -> tuple[Array, Array]:
+def _design(columns: list[pd.Series], weights: Array, tables: int) -> tuple[Array, Array]:
+    """The rows are those of so many imputed `tables`."""
     terms = [("(Intercept)", np.ones(len(weights)))]
     terms += [term for series in columns for term in _terms(series)]
     names = np.array([name for name, _ in terms], dtype=object)
     design = np.column_stack([values for _, values in terms])
     counted = design[weights > 0]
-    if design.shape[1] > len(counted) / 2:
+    if design.shape[1] > len(counted) / tables / 2:
         raise InputError(f"{design.shape[1]:,} terms are too many. Name fewer `covariates`.")
     unusual = (counted != np.median(counted, axis=0)).sum(axis=0)
-    centred = (design - counted.mean(axis=0)) * (unusual >= _FEWEST_ROWS)
+    centred = (design - counted.mean(axis=0)) * (unusual >= _FEWEST_ROWS * tables)
     kept = np.append(True, independent_columns(centred[:, 1:], weights))
     if not kept.all():
         warn(
@@ -101,7 +107,7 @@ def _terms(series: pd.Series) -> list[tuple[str, Array]]:
         return [(str(series.name), np.zeros(len(series)))]
     if kind == "category":
         groups = Groups.read(series)
-        levels = ["missing" if pd.isna(value) else label(value) for value in groups.values]
+        levels = list(map(group_name, groups.values))
         return [(f"{series.name}: {name}", groups.codes == j) for j, name in enumerate(levels)][1:]
     values = (days if kind == "date" else numbers)(series)
     gaps = np.isnan(values)

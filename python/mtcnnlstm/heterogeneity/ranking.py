@@ -7,7 +7,7 @@ first, less the average effect in all. AUTOC is the area under it, and Qini the 
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -22,6 +22,7 @@ from ..effects.options import Names, PairedMeasure, as_numbers, paired_measures,
 from ..inference.estimates import Estimates, degrees_of_freedom
 from ..inference.intervals import interval_table
 from ..inference.pooling import combined, pooled
+from ..inference.rubin import rubin
 from ..scores.aipw import RowScores
 from .folds import DEPENDENCE, fold_rows, one_sided, varying_effect
 
@@ -40,7 +41,7 @@ def rate(
     level: float = 0.95,
     data: pd.DataFrame | None = None,
 ) -> pd.DataFrame:
-    """PairedMeasure how well a ranking finds the people with the largest effects.
+    """Measure how well a ranking finds the people with the largest effects.
 
     There are two terms: "autoc" stresses the top of the ranking, and "qini" all of it. The
     p-values test that the ranking is no better than chance, as it is without heterogeneity.
@@ -61,10 +62,10 @@ def rate(
     >>> list(fit.rate(outcomes="y2")["term"])
     ['autoc', 'qini']
     """
-    ranking = _ranking(fit, priority, descending, data)
+    rankings = _rankings(fit, priority, descending, data)
     return tabulated(
         paired_measures(fit, outcomes, estimand, horizon),
-        lambda one: ranking.areas(list(map(one.scores, fit.replicates)), level),
+        lambda one: areas(_scored(fit, rankings, one), level),
     )
 
 
@@ -93,12 +94,11 @@ def toc(
     at = np.arange(2, 21) / 20 if shares is None else as_numbers("shares", shares)
     if not np.all((at > 0) & (at <= 1)):
         raise InputError("`shares` must be above 0 and at most 1.")
-    ranking = _ranking(fit, priority, descending, data)
+    rankings = _rankings(fit, priority, descending, data)
 
     def table(measure: PairedMeasure) -> pd.DataFrame:
-        curve = ranking.estimates(list(map(measure.scores, fit.replicates)), at)[0].take(
-            len(AREAS) + np.arange(len(at))
-        )
+        parts = [each.estimates(splits, at)[0] for each, splits in _scored(fit, rankings, measure)]
+        curve = rubin(parts).take(len(AREAS) + np.arange(len(at)))
         return pd.DataFrame({"share": at}).join(
             interval_table(curve, level).drop(columns="p_value")
         )
@@ -115,22 +115,6 @@ class Ranking:
     clusters: Array | None = None
     priority: Array | None = None
     sign: int = 1
-
-    def areas(self, splits: Sequence[RowScores], level: float = 0.95) -> pd.DataFrame:
-        """Tabulate AUTOC and Qini."""
-        overall, by_fold = self.estimates(splits, np.empty(0))
-        table = pd.DataFrame({"term": AREAS}).join(interval_table(overall, level))
-        signed = [
-            [Estimates(self.sign * each.value, each.covariance, each.df) for each in split]
-            for split in by_fold
-        ]
-        if self.priority is not None:  # A fixed ranking has one test, whatever the splits.
-            signed = [[pooled([split[0] for split in signed])]]
-        table["p_value"] = [
-            combined([[one_sided(each, j) for each in split] for split in signed])
-            for j in range(len(AREAS))
-        ]
-        return table
 
     def estimates(
         self, splits: Sequence[RowScores], shares: Array
@@ -169,6 +153,31 @@ class Ranking:
         return Estimates(value, covariance, _degrees(scores, rows, weights, units, shares))
 
 
+def areas(
+    imputations: Sequence[tuple[Ranking, Sequence[RowScores]]], level: float = 0.95
+) -> pd.DataFrame:
+    """Tabulate AUTOC and Qini, from each imputation's ranking and its splits' scores."""
+    results = [ranking.estimates(splits, np.empty(0)) for ranking, splits in imputations]
+    overall, first = rubin([each for each, _ in results]), imputations[0][0]
+    table = pd.DataFrame({"term": AREAS}).join(interval_table(overall, level))
+    # A fixed ranking has one test, whatever the splits.
+    tested = [split for _, by_fold in results for split in by_fold]
+    tested = tested if first.priority is None else [[overall]]
+    signed = [[replace(each, value=first.sign * each.value) for each in split] for split in tested]
+    table["p_value"] = [
+        combined([[one_sided(each, j) for each in split] for split in signed])
+        for j in range(len(AREAS))
+    ]
+    return table
+
+
+def _scored(
+    fit: CrossFit, rankings: Sequence[Ranking], measure: PairedMeasure
+) -> list[tuple[Ranking, Sequence[RowScores]]]:
+    scores = (list(map(measure.scores, each.replicates)) for each in fit.imputations)
+    return list(zip(rankings, scores, strict=True))
+
+
 def _degrees(scores: RowScores, rows: Array, weights: Array, units: Array, shares: Array) -> Array:
     """Return the effective degrees of freedom of the two areas and of the curve at `shares`.
 
@@ -197,13 +206,16 @@ def _summaries(effect: Array, weights: Array, ties: Array, shares: Array) -> Arr
     return np.concatenate([[weights @ (gain / taken), weights @ gain], curve])
 
 
-def _ranking(
+def _rankings(
     fit: CrossFit, priority: str | None, descending: bool, data: pd.DataFrame | None
-) -> Ranking:
-    sample, values = fit.sample, None
-    folds = [split.folds for split in fit.splits]
-    if priority is not None:
-        values = numbers(baseline_column(fit, priority, data))
-        refuse_rows(np.isnan(values), priority, "is missing", "Give every row a priority.")
-        folds = [np.zeros(len(sample))] * len(folds)
-    return Ranking(folds, sample.weights, sample.clusters, values, 1 if descending else -1)
+) -> list[Ranking]:
+    """Return one for each imputation."""
+    rows, sign = (fit.sample.weights, fit.sample.clusters), 1 if descending else -1
+    folds = [[split.folds for split in each.splits] for each in fit.imputations]
+    if priority is None:
+        return [Ranking(own, *rows, None, sign) for own in folds]
+    values = numbers(baseline_column(fit, priority, data)).reshape(len(folds), -1)
+    refuse_rows(np.isnan(values[0]), priority, "is missing", "Give every row a priority.")
+    return [
+        Ranking([0 * each for each in own], *rows, values[j], sign) for j, own in enumerate(folds)
+    ]

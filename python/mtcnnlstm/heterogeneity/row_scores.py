@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 import pandas as pd
 
 from ..core.errors import InputError, checked_count
@@ -34,13 +36,20 @@ def row_scores(
     A row per outcome and `row`: `score`, which is `score_treated` less `score_control`; the
     held-out `predicted` effect and the clipped `propensity`; the sampling `weight`, of mean 1; the
     `fold`; and any `cluster`, as a number. With `Arms`, each `arm` has its rows: it counts as
-    treated and the `reference` as control, and `propensity` is its probability.
+    treated and the `reference` as control, and `propensity` is its probability. With multiple
+    imputation, each `imputation` has its rows.
 
     Examples
     --------
     >>> fit.row_scores(outcomes="y1").shape
     (500, 10)
     """
+    if fit.imputed:
+        options: Any = {"estimand": estimand, "horizon": horizon, "outcomes": outcomes}
+        parts = (row_scores(each, split=split, **options) for each in fit.imputed)
+        return pd.concat(
+            [each.assign(imputation=j + 1) for j, each in enumerate(parts)], ignore_index=True
+        )
     if checked_count("split", split) > len(fit.splits):
         raise InputError(f"`split` must be at most {len(fit.splits)}, the fit's `repeats`.")
     replicate, sample = fit.replicates[split - 1], fit.sample

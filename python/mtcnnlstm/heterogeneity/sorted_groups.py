@@ -12,11 +12,14 @@ from ..core.errors import InputError, checked_count, require_level
 from ..crossfit.replicate import Replicate
 from ..crossfit.state import CrossFit
 from ..effects.folds import fold_effects
+from ..effects.history_summaries import summarised
+from ..effects.imputations import mean_over_imputations
 from ..effects.options import Names, PairedMeasure, labelled_arms, paired_measures, tabulated
 from ..features.columns import Columns
 from ..inference.estimates import Estimates, count_units
 from ..inference.intervals import interval_table
 from ..inference.least_squares import regress
+from ..inference.rubin import rubin
 from .folds import fold_rows, varying_effect
 
 _FEWEST_IN_ARM = 5
@@ -61,19 +64,26 @@ def cate_groups(
     require_level(level)
 
     def table(measure: PairedMeasure) -> pd.DataFrame:
-        ranking, weights = _Sorted.of(fit, measure, groups), fit.sample.weights
-        members = [ranking.members(each) for each in fit.replicates]
-        predicted = [
-            (weights * measure.scores(each).predicted) @ member / (weights @ member)
-            for each, member in zip(fit.replicates, members, strict=True)
-        ]
+        weights, predicted, sizes = fit.sample.weights, [], []
+        for each in fit.imputations:
+            ranking = _Sorted.of(each, measure, groups)
+            for replicate in each.replicates:
+                member, effect = ranking.members(replicate), measure.scores(replicate).predicted
+                predicted.append((weights * effect) @ member / (weights @ member))
+                sizes.append(member.sum(axis=0))
         return (
             pd.DataFrame({"group": np.arange(groups) + 1})
-            .join(interval_table(fit.estimate(ranking.effects), level))
-            .assign(predicted=np.mean(predicted, 0), rows=members[0].sum(axis=0))
+            .join(interval_table(_effects(fit, measure, groups), level))
+            .assign(predicted=np.mean(predicted, 0), rows=sizes[0])
         )
 
-    return tabulated(paired_measures(fit, outcomes, estimand, horizon), table)
+    return tabulated(paired_measures(fit, outcomes, estimand, horizon), table, "all")
+
+
+def _effects(fit: CrossFit, measure: PairedMeasure, groups: int) -> Estimates:
+    return rubin(
+        [each.estimate(_Sorted.of(each, measure, groups).effects) for each in fit.imputations]
+    )
 
 
 def cate_groups_test(
@@ -89,14 +99,15 @@ def cate_groups_test(
     require_level(level)
 
     def table(measure: PairedMeasure) -> pd.DataFrame:
-        each = fit.estimate(_Sorted.of(fit, measure, groups).effects)
+        each = _effects(fit, measure, groups)
         contrast = np.diff(np.eye(groups)[[0, -1]], axis=0)
         difference = each.mapped(contrast @ each.value, contrast, fit.sample.clusters is None)
         return pd.DataFrame({"term": [f"{groups} - 1"]}).join(interval_table(difference, level))
 
-    return tabulated(paired_measures(fit, outcomes, estimand, horizon), table)
+    return tabulated(paired_measures(fit, outcomes, estimand, horizon), table, "all")
 
 
+@mean_over_imputations
 def cate_groups_profile(
     fit: CrossFit,
     groups: int = 5,
@@ -108,13 +119,11 @@ def cate_groups_profile(
     """Describe the covariates of each group of `cate_groups`, which has an example.
 
     `mean` is a number's mean where it is known, or the share with a level, and `standardised` is
-    its distance from the whole study's, in standard deviations. Histories are left out. The groups
-    describe the model, and differ in their covariates even where the true effects do not.
+    its distance from the whole study's, in standard deviations. The groups describe
+    the model, and differ in their covariates even where the true effects do not.
     """
     sample = fit.sample
-    covariates = sample.covariates.only(
-        [c.name for c in fit.covariates.columns if not c.trajectory]
-    )
+    covariates = summarised(fit)
     columns = Columns.learn(covariates).as_shown(covariates)
 
     def table(measure: PairedMeasure) -> pd.DataFrame:

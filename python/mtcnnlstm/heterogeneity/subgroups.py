@@ -12,6 +12,7 @@ from ..effects.answer import ComplierAnswer
 from ..effects.comparison import Comparison, compare
 from ..effects.compliers import WEAK
 from ..effects.options import Names
+from ..effects.question import with_subgroups
 from ..inference.estimates import Estimates
 from ..inference.intervals import interval_table, wald_test
 
@@ -40,6 +41,11 @@ def group_test(
     [1, 1, 1]
     """
     comparison = compare(fit, target, contrast, estimand, horizon, outcomes, by, data, sample)
+    return interaction_tests(comparison, by)
+
+
+def interaction_tests(comparison: Comparison, by: str) -> pd.DataFrame:
+    """Give the table of `group_test`."""
     differences, _, first = _against_first(comparison, by)
     cells = comparison.cells.iloc[np.unique(first)].drop(columns=by).reset_index(drop=True)
     return cells.join(
@@ -78,7 +84,8 @@ def group_differences(
     cells = cells.rename(columns={"reference": "reference_arm"})
     cells.insert(2, "reference", comparison.cells[by].iloc[first].array)
     scale = {"logged": comparison.ratio[others], "largest": 2 * comparison.largest[others]}
-    return cells.join(interval_table(differences, level, simultaneous=simultaneous, **scale))
+    table = cells.join(interval_table(differences, level, simultaneous=simultaneous, **scale))
+    return with_subgroups(table, by, "reference")
 
 
 def _against_first(comparison: Comparison, by: str) -> tuple[Estimates, Array, Array]:

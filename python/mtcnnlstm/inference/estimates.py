@@ -39,6 +39,10 @@ class Estimates:
             df = 1 / ((parts / parts.sum(axis=1, keepdims=True)) ** 2 @ (1 / self.df))
         return Estimates(value, jacobian @ self.covariance @ jacobian.T, df)
 
+    def for_joint_test(self) -> Estimates:
+        """Return them with the covariance that a test of all at once should use."""
+        return self
+
 
 @dataclass(frozen=True)
 class Support:

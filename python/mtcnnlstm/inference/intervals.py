@@ -77,6 +77,7 @@ def tests(estimates: Estimates, level: float, simultaneous: bool = False) -> tup
 
 def wald_test(estimates: Estimates) -> dict[str, float]:
     """Test that all the estimates are zero: chi-squared, or Hotelling's F with few clusters."""
+    estimates = estimates.for_joint_test()
     spread, axes, varies = _principal_axes(estimates)
     standard = (estimates.value[varies] / estimates.error[varies]) @ axes
     statistic, rank, df = float(standard**2 @ (1 / spread)), len(spread), estimates.df.min()

@@ -11,6 +11,7 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import reduce
+from types import ModuleType
 
 import numpy as np
 
@@ -144,13 +145,24 @@ class Trees:
         return np.stack([base, base + self.scale * self.base.predict(columns)]), effects
 
 
+def import_lightgbm() -> ModuleType:
+    """Import it, which needs a library that its wheels do not bring."""
+    try:
+        import lightgbm
+    except OSError as error:
+        raise ImportError(
+            "LightGBM could not load its OpenMP library. Install that: `brew install libomp` on "
+            f"macOS, or the package libgomp1 on Debian. The cause was: {error}"
+        ) from error
+    return lightgbm
+
+
 def boosting(columns: Array, most: int, evidence: float) -> Callable[[Array, Array, float], Leaves]:
     """Bin the columns once, for a function of values, weights and a learning rate.
 
     It grows at `most` so many trees, whose splits must cut the squares by `evidence`.
     """
-    import lightgbm
-
+    lightgbm = import_lightgbm()
     binned = lightgbm.Dataset(columns, np.zeros(len(columns)), params=_SETTINGS).construct()
 
     def boost(values: Array, weights: Array, learning_rate: float) -> Leaves:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any, ClassVar
 
 import numpy as np
@@ -42,9 +42,15 @@ class Models:
 
 @dataclass(frozen=True)
 class Outcome(ABC):
-    """The specification of an outcome. It holds nothing that is fitted."""
+    """The specification of an outcome. It holds nothing that is fitted.
+
+    Every type takes a `label` and a `unit`, which are the words of tables and figures. The unit of
+    a censored time or of recurrent events is that of the times.
+    """
 
     name: str
+    label: str | None = field(default=None, kw_only=True, repr=False)
+    unit: str | None = field(default=None, kw_only=True, repr=False)
 
     link_name: ClassVar[str]
     prediction_types: ClassVar[tuple[str, ...]] = ("mean",)
@@ -63,6 +69,9 @@ class Outcome(ABC):
                     f"{type(self).__name__}(...) takes the names of columns, not "
                     f"{type(name).__name__}. Give each outcome its own, with names in quotes."
                 )
+        for argument, words in (("label", self.label), ("unit", self.unit)):
+            if not isinstance(words, str | None):
+                raise InputError(f"The `{argument}` of '{self.name}' must be text, not {words!r}.")
 
     @property
     @abstractmethod
@@ -113,6 +122,12 @@ class Outcome(ABC):
         """Remember which label of `data` counts as the event, to report it."""
         return self
 
+    def with_unit(self, data: pd.DataFrame) -> Outcome:
+        """Name the unit of a duration, which counts in days."""
+        return (
+            replace(self, unit="days") if column(data, self.columns[0]).dtype.kind == "m" else self
+        )
+
     def prepare(self, observed: Any, sample: Sample) -> Outcome:
         """Check that an effect can be estimated, and settle the defaults that need the data."""
         self._require(observed.present, sample, "is known")
@@ -122,6 +137,14 @@ class Outcome(ABC):
 
     def until(self, horizon: float | None, observed: Any, sample: Sample) -> Outcome:
         """Return the outcome with another horizon, or with its default one, if it has any."""
+        return self
+
+    def agreed(self, imputations: Sequence[Outcome]) -> Outcome:
+        """Give it the defaults that suit all imputed tables, from what each has `prepare`d."""
+        return self
+
+    def settled_by(self, calibrations: Sequence[Mapping[str, Any]]) -> Outcome:
+        """Give it one choice of what the fits of imputed tables chose for themselves."""
         return self
 
     def nuisance_tasks(self, observed: Any) -> dict[str, tuple[Likelihood, Values]]:

@@ -35,6 +35,8 @@ class Binary(Outcome):
     event
         The label that counts as the event. By default 1, true or yes, and failing that a
         categorical's second used level. The codes 1 and 2 need it.
+    label
+        Words for tables and figures.
 
     Examples
     --------
@@ -74,7 +76,7 @@ class Binary(Outcome):
         return prepared
 
     def as_columns(self, observed: Values) -> tuple[Outcome, dict[str, Array]]:
-        return Binary(self.name), {self.name: observed.value}
+        return replace(self, event=None), {self.name: observed.value}
 
     def mean(self, prediction: Prediction) -> Array:
         return expit(prediction.link)

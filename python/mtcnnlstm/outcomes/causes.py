@@ -118,6 +118,8 @@ def causes_of(outcome: Survival, data: pd.DataFrame) -> list[Cause]:
             "Check the column, or merge rare causes."
         )
     names = {code: _name(status, code) for code in codes}
+    words = {code: outcome.label and f"{outcome.label}: {names[code]}" for code in codes}
+    words = words if outcome.cause is None else {codes[0]: outcome.label}
     return [
         Cause(
             names[code],
@@ -128,6 +130,8 @@ def causes_of(outcome: Survival, data: pd.DataFrame) -> list[Cause]:
             entry=outcome.entry,
             horizon=outcome.horizon,
             origin=outcome.origin,
+            label=words.get(code),
+            unit=outcome.unit,
         )
         for code in codes
     ]

@@ -21,6 +21,13 @@ from .estimands import Mean
 class Continuous(Outcome):
     """A measurement. The effect is a difference in means.
 
+    Parameters
+    ----------
+    name
+        The column.
+    label, unit
+        Words for tables and figures, such as "Weight gain" and "kg".
+
     Examples
     --------
     >>> Continuous("cost").estimand

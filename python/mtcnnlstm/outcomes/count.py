@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -39,6 +39,8 @@ class Count(Outcome):
         "poisson", "nb", "zip" or "zinb". By default it is chosen on held-out likelihood.
     exposure
         A positive column of time at risk.
+    label, unit
+        Words for tables and figures.
 
     Examples
     --------
@@ -48,6 +50,7 @@ class Count(Outcome):
 
     family: str | None = None
     exposure: str | None = None
+    chosen_family: str | None = field(default=None, kw_only=True, repr=False, compare=False)
 
     link_name = "log rate"
     prediction_types = ("mean", "rate", "zero")
@@ -73,7 +76,8 @@ class Count(Outcome):
 
     @property
     def _families(self) -> tuple[str, ...]:
-        return (self.family,) if self.family else FAMILIES
+        family = self.family or self.chosen_family
+        return (family,) if family else FAMILIES
 
     @property
     def _unit(self) -> str:
@@ -113,6 +117,11 @@ class Count(Outcome):
         prepared = super().prepare(observed, sample)
         self._require(observed.value > 0, sample, "is above zero", 2)
         return prepared
+
+    def settled_by(self, calibrations: Sequence[Mapping[str, Any]]) -> Outcome:
+        """Take the family that most imputations chose, and in a tie the richer."""
+        votes = [each["family"] for each in calibrations]
+        return replace(self, chosen_family=max(reversed(FAMILIES), key=votes.count))
 
     def nuisance(self, observed: Counts, models: Models) -> Nuisance:
         if self.exposure is None:

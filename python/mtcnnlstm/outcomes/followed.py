@@ -130,6 +130,9 @@ class Followed(Outcome):
             changed._require_at_risk(numbers)
         return changed
 
+    def agreed(self, imputations: Sequence[Any]) -> Outcome:
+        return replace(cast(Any, self), horizon=min(each.horizon for each in imputations))
+
     def _require_at_risk(self, numbers: Sequence[tuple[Array, Array]]) -> None:
         """All later risks rest on the hazard before anybody had entered, which is unknown."""
         (origin, horizon), starts = self.span, []

@@ -41,7 +41,7 @@ class Recurrent(Followed):
     terminal
         The column that is 1, true or yes where a person's last interval ends in death. Its risk is
         a further outcome, since a treatment can prevent events by shortening life.
-    horizon, origin
+    horizon, origin, label, unit
         As in `Survival`.
 
     Examples
@@ -106,6 +106,7 @@ class Recurrent(Followed):
             entry=self.start if self.late else None,
             horizon=self.horizon,
             origin=self.origin,
+            unit=self.unit,
         )
         return [cause]
 

@@ -93,9 +93,10 @@ def _expanded(outcome: Outcome, data: pd.DataFrame) -> Sequence[Outcome]:
 
 
 def _same(one: Outcome, other: Outcome) -> bool:
-    """A cause that is also another's rival keeps its own horizon."""
+    """A cause that is also another's rival keeps its own horizon and words."""
+    own = dict.fromkeys(("horizon", "label", "unit"))
     both = isinstance(one, Cause) and isinstance(other, Cause)
-    return one is other or (both and vars(one) | {"horizon": 0} == vars(other) | {"horizon": 0})
+    return one is other or (both and vars(one) | own == vars(other) | own)
 
 
 def _people(

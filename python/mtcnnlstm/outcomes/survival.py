@@ -52,6 +52,9 @@ class Survival(Followed):
         The column of the times after which people were followed, on the scale of `name`.
     origin
         Ask about those who reach this time. The horizon stays on the scale of `name`.
+    label, unit
+        Words for tables and figures, such as "Death" and "months". With `cause`, the label is that
+        cause's.
 
     Examples
     --------

@@ -7,6 +7,8 @@ from typing import TYPE_CHECKING
 
 import pandas as pd
 
+from .words import arm_name, worded
+
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
@@ -16,7 +18,8 @@ def captioned(figure: Figure, table: pd.DataFrame) -> Figure:
     """Say below a figure which arms its table compares, if the table records them."""
     if arms := table.attrs.get("arms"):
         line = "Treatment '{treatment}': treated is '{treated}', control is '{control}'"
-        line = fill(arms.get("description") or line.format(**arms), 90)
+        line, name = arms.get("description") or line.format(**arms), arms.get("treatment", "")
+        line = fill(line.replace(f"'{name}'", f"'{worded(name, table.attrs)}'", 1), 90)
         text = f"{figure.get_supxlabel()}\n{line}".lstrip()
         figure.supxlabel(text, fontsize="small", parse_math=False)
     return figure
@@ -24,8 +27,5 @@ def captioned(figure: Figure, table: pd.DataFrame) -> Figure:
 
 def arm_legend(axes: Axes, table: pd.DataFrame) -> None:
     """Add a legend for marks that are labelled by their `arm`."""
-    arms = table.attrs.get("arms", {})
     for text in axes.legend(frameon=False).get_texts():
-        arm = text.get_text()
-        named = arm in ("control", "treated") and arm in arms
-        text.set(text=f"{arms[arm]} ({arm})" if named else arm, parse_math=False)
+        text.set(text=arm_name(text.get_text(), table.attrs), parse_math=False)

@@ -9,7 +9,8 @@ import pandas as pd
 
 from ..core.errors import InputError
 from .arms import arm_legend
-from .panels import ACCENT, GUIDE, arm_styles, intervals, name_rows, pair, panels, stacked
+from .panels import ACCENT, GUIDE, arm_styles, intervals, name_rows, panels, stacked
+from .words import pair, worded
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -22,6 +23,7 @@ def balance(table: pd.DataFrame) -> Figure:
     if table.empty:
         raise InputError("The fit has no covariates, so there is no balance to draw.")
     gaps = table.set_index("covariate")[["before", "after"]].abs().reset_index()
+    gaps["covariate"] = [worded(name, table.attrs) for name in gaps["covariate"]]
     if "arm" in table and table["arm"].nunique() > 1:
         gaps["covariate"] += [f" ({pair(row)})" for _, row in table.iterrows()]
     measure = "correlation with the dose" if "mean" in table else "standardised difference"
@@ -52,10 +54,10 @@ def overlap(table: pd.DataFrame) -> Figure:
         parts, label = [("", table)], f"Held-out probability of {label}"
     figure, column = stacked([name for name, _ in parts], 3 if len(parts) == 1 else 1.9, label)
     for axes, (_, part) in zip(column, parts, strict=True):
-        for arm, sign in ((sides[1], 1), (sides[0], -1)):
+        for arm, sign, alpha in ((sides[1], 1, 1), (sides[0], -1, 0.45)):
             counts, edges = np.histogram(part["propensity"][part["arm"] == arm], 50, (0, 1))
             colour = arm_styles(sides)[arm]["color"]
-            axes.stairs(sign * counts, edges, fill=True, color=colour, label=str(arm))
+            axes.stairs(sign * counts, edges, fill=True, color=colour, alpha=alpha, label=str(arm))
         axes.yaxis.set_major_formatter(lambda value, _: f"{abs(value):g}")
         axes.set_ylabel("Rows")
         arm_legend(axes, table)
@@ -83,6 +85,14 @@ def confounding(table: pd.DataFrame) -> Figure:
             range(len(part)), part["bound_low"], part["bound_high"], ACCENT, lw=5, alpha=0.5
         )
         axes.set_ylabel("Confounder")
+        if np.isfinite((first := part.iloc[0])["e_value"]):
+            note = (
+                f"E-value {first['e_value']:.2f}; of the interval, {first['e_value_interval']:.2f}"
+            )
+            axes.annotate(
+                note, (1, 1), xycoords="axes fraction", ha="right", va="top", size="small"
+            )
+            axes.set_ylim(top=-1.2)
     return figure
 
 

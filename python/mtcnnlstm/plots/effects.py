@@ -9,12 +9,11 @@ import pandas as pd
 
 from ..core.errors import InputError
 from .arms import arm_legend
-from .panels import ACCENT, GUIDE, arm_styles, band, intervals, pair, panels, stacked, title
+from .panels import ACCENT, GUIDE, arm_styles, band, intervals, panels, stacked
+from .words import pair, title, worded
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
-
-_CURVES = {"survival": "survival", "risk": "risk", "mean": "mean number"}
 
 
 def averages(table: pd.DataFrame) -> Figure:
@@ -29,7 +28,23 @@ def averages(table: pd.DataFrame) -> Figure:
         names = [["missing" if pd.isna(each) else str(each) for each in part[by]]] if by else []
         names += [[pair(row) for _, row in part.iterrows()]] if "arm" in part else []
         intervals(axes, part, [": ".join(each) for each in zip(*names, strict=True)] or [""])
-        axes.set_ylabel(by, parse_math=False)
+        axes.set_ylabel(worded(by, table.attrs), parse_math=False)
+    return figure
+
+
+def forest(table: pd.DataFrame) -> Figure:
+    """Draw `subgroup_effects`, with its numbers beside the intervals."""
+    figure, parts = panels(table, "Effect, with its interval (dotted line: that on all)")
+    figure.set_figwidth(9)
+    for axes, part in parts:
+        pairs = zip(part["subgroup"], part["rows"], strict=True)
+        intervals(axes, part, [f"{worded(name, table.attrs)} (n = {n:,.0f})" for name, n in pairs])
+        axes.axvline(part["estimate"].iloc[0], color=ACCENT, linestyle=":", linewidth=0.8)
+        beside = axes.get_yaxis_transform()
+        for place, row in enumerate(part.itertuples()):
+            axes.text(1.02, place, row.text, transform=beside, va="center", parse_math=False)
+        for place in np.flatnonzero(~part["variable"].duplicated())[1:]:
+            axes.axhline(place - 0.5, color="0.85", linewidth=0.6)
     return figure
 
 
@@ -70,27 +85,14 @@ def projection(table: pd.DataFrame) -> Figure:
     slopes = table[table["term"] != "(Intercept)"]
     figure, parts = panels(slopes if len(slopes) else table, "Change in the effect per unit")
     for axes, part in parts:
-        intervals(axes, part, part["term"])
-    return figure
-
-
-def survival(table: pd.DataFrame) -> Figure:
-    """Draw `survival_curves` with their bands."""
-    figure, parts = panels(table, "Time", 3)
-    for axes, part in parts:
-        for arm, curve in part.groupby("arm", sort=False):
-            band(axes, curve["time"], curve, arm, **arm_styles(part["arm"])[arm])
-        shown = _CURVES[part.iloc[0].get("estimand", "survival")]
-        axes.set_ylabel(
-            f"{shown.capitalize()} of compliers" if "target" in table else f"Adjusted {shown}"
-        )
-        arm_legend(axes, table)
+        intervals(axes, part, [worded(term, table.attrs) for term in part["term"]])
     return figure
 
 
 def dose_response(table: pd.DataFrame) -> Figure:
     """Draw `dose_response`, above bars that show where doses were given."""
-    label = f"{table.attrs['arms']['treatment']} (band: {table.attrs['band']}; bars: doses given)"
+    dose = worded(table.attrs["arms"]["treatment"], table.attrs)
+    label = f"{dose} (band: {table.attrs['band']}; bars: doses given)"
     figure, parts = panels(table, label, 2.6)
     given, by = pd.DataFrame(table.attrs["doses"]), table.columns[1]
     given = given[given["dose"].between(table["dose"].min(), table["dose"].max())]
@@ -101,7 +103,13 @@ def dose_response(table: pd.DataFrame) -> Figure:
         else:
             names = part[by].astype(object).fillna("missing")
             for name, curve in part.groupby(names, sort=False):
-                band(axes, curve["dose"], curve, f"{by}: {name}", **arm_styles(names)[name])
+                band(
+                    axes,
+                    curve["dose"],
+                    curve,
+                    worded(f"{by}: {name}", table.attrs),
+                    **arm_styles(names)[name],
+                )
             arm_legend(axes, table)
         if "reference" in part:
             axes.axhline(0, **GUIDE)

@@ -13,6 +13,7 @@ from ..core.errors import require_choice
 from ..explain import views
 from .arms import captioned
 from .panels import GUIDE, panel_grid
+from .words import worded
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -55,18 +56,20 @@ def plot_shap(
         draw = partial(_dependence, orders=values.attrs.get("levels", {}))
     else:
         table, draw = views.case(values, row, top), _case
+    table.attrs = values.attrs
     outcomes = table.groupby("outcome", sort=False)
     height = 2.4 if type == "dependence" else 1 + 0.24 * outcomes.size().max()
     figure, grid = panel_grid(len(outcomes), 1, 6.5, height)
     for axes, (outcome, part) in zip(grid[:, 0], outcomes, strict=True):
         draw(axes, part)
-        axes.set_title(f"Effect on {outcome}", loc="left", parse_math=False)
+        axes.set_title(f"Effect on {worded(outcome, values.attrs)}", loc="left", parse_math=False)
     return captioned(figure, values)
 
 
 def _importance(axes: Any, part: pd.DataFrame) -> None:
     axes.barh(range(len(part)), part["importance"])
-    axes.set_yticks(range(len(part)), part["covariate"], parse_math=False)
+    names = [worded(name, part.attrs) for name in part["covariate"]]
+    axes.set_yticks(range(len(part)), names, parse_math=False)
     axes.invert_yaxis()
     axes.set_xlabel("Mean absolute SHAP value")
 
@@ -84,7 +87,7 @@ def _dependence(axes: Any, part: pd.DataFrame, orders: dict[str, tuple[str, ...]
         axes.legend(frameon=False)
     axes.axhline(0, **GUIDE)
     axes.scatter(x, part["shap"], s=12, alpha=0.6)
-    axes.set_xlabel(part["covariate"].iloc[0], parse_math=False)
+    axes.set_xlabel(worded(part["covariate"].iloc[0], part.attrs), parse_math=False)
     axes.set_ylabel("SHAP value")
 
 

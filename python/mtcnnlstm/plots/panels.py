@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from ..core.errors import InputError
-from ..data.columns import label
+from .words import title
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -20,13 +20,6 @@ ACCENT = "#1f5f8b"
 _COLOURS = "#D55E00", ACCENT, "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "black"
 _LINES = "--", "-", ":", "-."
 GUIDE: dict[str, Any] = {"color": "0.4", "linestyle": "--", "linewidth": 0.8}
-_CONTRASTS = {"ratio": "ratio of ", "slope": "slope of "}
-_ESTIMANDS = {
-    "rmst": "RMST",
-    "time_lost": "time lost",
-    "any": "risk of any event",
-    "hazard_ratio": "cumulative hazards",
-}
 
 
 def arm_styles(arms: Iterable[Any]) -> dict[Any, dict[str, Any]]:
@@ -79,24 +72,6 @@ def panels(
     firsts = (part.iloc[0].drop([] if by_arm else arms) for part in parts)
     figure, column = stacked(list(map(title, firsts)), height, across)
     return figure, zip(column, parts, strict=True)
-
-
-def title(row: pd.Series) -> str:
-    """Name an outcome, and what was compared."""
-    arms = f", {pair(row)}" if {"arm", "reference"} <= set(row.index) else ""
-    if "estimand" not in row or {"time", "arm"} <= set(row.index):
-        return f"{row['outcome']}{arms}"
-    compared = _CONTRASTS.get(row.get("contrast"), "difference in ")
-    compared *= "dose" not in row or "reference" in row
-    until = "" if pd.isna(row.get("horizon")) else f" at {row['horizon']:g}"
-    whom = " among compliers" * (row.get("target") == "compliers")
-    estimand = _ESTIMANDS.get(row["estimand"], row["estimand"])
-    return f"{row['outcome']}: {compared}{estimand}{until}{whom}{arms}"
-
-
-def pair(row: pd.Series) -> str:
-    """Name the two arms of an effect."""
-    return f"{label(row['arm'])} against {label(row['reference'])}"
 
 
 def intervals(axes: Axes, part: pd.DataFrame, names: Iterable[object]) -> None:

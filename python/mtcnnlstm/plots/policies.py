@@ -9,7 +9,8 @@ import numpy as np
 import pandas as pd
 
 from .arms import captioned
-from .panels import ACCENT, GUIDE, arm_styles, band, panel_grid, stacked, title
+from .panels import ACCENT, GUIDE, arm_styles, band, panel_grid, stacked
+from .words import title
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

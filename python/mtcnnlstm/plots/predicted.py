@@ -10,6 +10,7 @@ import pandas as pd
 from ..core.errors import InputError, listing, require_choice
 from .arms import captioned
 from .panels import ACCENT, panel_grid
+from .words import worded
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -41,7 +42,7 @@ def plot_cate_summary(table: pd.DataFrame, type: str = "interval") -> Figure:
             axes.bar(at, part["mean"], color=ACCENT)
         axes.set_xticks(at, list(part["model"].astype(str)), parse_math=False)
         axes.set_xlim(-0.7, len(part) - 0.3)
-        axes.set_title(str(outcome), parse_math=False)
+        axes.set_title(worded(str(outcome), table.attrs), parse_math=False)
     panels[0].set_ylabel("Mean predicted effect")
     lines = "mean ± 1.96 SD of" if type == "spread" else "resampled"
     figure.supxlabel(f"Lines: {lines} predictions, not intervals for the ATE", fontsize="small")

@@ -10,6 +10,7 @@ import pandas as pd
 from ..core.errors import require_choice
 from .arms import captioned
 from .panels import GUIDE, panel_grid, require_table
+from .words import title
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -22,7 +23,7 @@ def plot_comparison(table: pd.DataFrame) -> Figure:
     require_table(table, "interval", "compare_estimators")
     panels, methods = _panels(table), pd.Index(table["method"].unique())
     figure, grid = panel_grid(len(panels), 1, 6.5, 0.9 + 0.27 * len(methods))
-    for axes, (title, part) in zip(grid[:, 0], panels, strict=True):
+    for axes, (name, part) in zip(grid[:, 0], panels, strict=True):
         place = methods.get_indexer(part["method"])
         axes.axvline(0, **GUIDE)
         axes.hlines(place, part["conf_low"], part["conf_high"])
@@ -31,7 +32,7 @@ def plot_comparison(table: pd.DataFrame) -> Figure:
             axes.text(0.02, y, "not estimated", transform=axes.get_yaxis_transform(), va="center")
         axes.set_yticks(range(len(methods)), methods)
         axes.set_ylim(len(methods) - 0.5, -0.5)
-        axes.set_title(title, loc="left", parse_math=False)
+        axes.set_title(name, loc="left", parse_math=False)
     grid[-1, 0].set_xlabel("Treated minus control")
     return captioned(figure, table)
 
@@ -49,10 +50,10 @@ def plot_perturbation(table: pd.DataFrame, type: str = "effects") -> Figure:
         table = table.assign(estimate=mean, conf_low=mean - sd, conf_high=mean + sd)
     panels, kinds, rates = _panels(table), table["kind"].unique(), np.unique(table["rate"])
     figure, grid = panel_grid(len(panels), len(kinds), 5.5, 2.2, sharey="row")
-    for row, (title, panel) in zip(grid, panels, strict=True):
+    for row, (name, panel) in zip(grid, panels, strict=True):
         for axes, kind in zip(row, kinds, strict=True):
             _dodged(axes, panel[panel["kind"] == kind], rates)
-            axes.set_title(f"{title}, {kind}", loc="left", parse_math=False)
+            axes.set_title(f"{name}, {kind}", loc="left", parse_math=False)
     for axes in grid[-1]:
         axes.set_xlabel("Treatment labels flipped")
     shown = "Average effect" if type == "effects" else "Mean and SD of predicted effects"
@@ -75,4 +76,4 @@ def _dodged(axes: Any, part: pd.DataFrame, rates: Any) -> None:
 
 def _panels(table: pd.DataFrame) -> list[tuple[str, pd.DataFrame]]:
     groups = table.groupby(["outcome", "estimand"], sort=False)
-    return [(f"{outcome}: difference in {estimand}", part) for (outcome, estimand), part in groups]
+    return [(title(part.iloc[0][["outcome", "estimand"]]), part) for _, part in groups]

@@ -15,7 +15,7 @@ from ..effects.folds import fold_effects
 from ..effects.options import Names, as_numbers, labelled_arms
 from ..inference.intervals import interval_table
 from .learning import Learned, learn_rules
-from .value import Utility, values
+from .value import Assignment, Utility, values
 
 
 def policy_budget(
@@ -51,7 +51,8 @@ def policy_budget(
     gains = pd.concat([_gain(fit, worth, rule, level) for rule in rules], ignore_index=True)
     everybody = [np.full(len(fit.sample), arm) for _, arm in labelled_arms(fit).pairs()]
     of_all = [
-        values(fit, worth, each, [each] * len(fit.splits), "over_none")[0] for each in everybody
+        values(fit, worth, [Assignment(each)] * len(fit.imputations), "over_none")[0]
+        for each in everybody
     ]
     table = pd.DataFrame({"budget": shares}).join(gains)
     return table.assign(at_random=table["share_treated"] * max(each.value[0] for each in of_all))
@@ -93,7 +94,8 @@ def policy_tradeoff(
     given = free.weights
     if len(given) != 2 or not all(given.values()):
         raise InputError("A trade-off needs a `utility` of two outcomes, each with 1 or -1.")
-    predicted = fold_effects(fit).overall[[fit.position(name) for name in given]]
+    overall = np.mean([fold_effects(each).overall for each in fit.imputations], axis=0)
+    predicted = overall[[fit.position(name) for name in given]]
     # Even steps in the outcomes' own scales would give one of them all the say.
     sizes = np.linalg.norm(predicted, axis=(1, 2)) + 1e-300
     scaled, tables = np.sign(list(given.values())) * sizes[0] / sizes, []
@@ -109,6 +111,6 @@ def policy_tradeoff(
 
 
 def _gain(fit: CrossFit, utility: Utility, rule: Learned, level: float) -> pd.DataFrame:
-    (gain,) = values(fit, utility, rule.arms, rule.held_out, "over_none")
+    (gain,) = values(fit, utility, rule.assignments, "over_none")
     share = pd.DataFrame({"share_treated": [rule.tree.share_treated(labelled_arms(fit).reference)]})
     return share.join(interval_table(gain, level))

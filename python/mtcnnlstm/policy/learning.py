@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from numbers import Real
 from typing import Any
 
@@ -18,7 +18,7 @@ from ..effects.options import Names, as_names, labelled_arms
 from .bins import binned
 from .search import Search
 from .tree import Node
-from .value import Utility
+from .value import Assignment, Utility
 
 _MOST_DEPTH = 4
 # A leaf holds this share of the study and this many rows.
@@ -29,11 +29,10 @@ _LEAST_GAIN = 0.005
 
 @dataclass(frozen=True)
 class Learned:
-    """A tree, and each row's arm under it and, in each replicate, under its fold's own tree."""
+    """A tree, and for each imputation the arms that it assigns."""
 
     tree: Node
-    arms: Array
-    held_out: list[Array]
+    assignments: list[Assignment]
 
 
 def learn_rules(
@@ -43,33 +42,43 @@ def learn_rules(
     if checked_count("depth", depth) > _MOST_DEPTH:
         raise InputError(f"`depth` must be at most {_MOST_DEPTH}, not {depth}.")
     shares = [_checked_budget(each) for each in budgets]
-    usable, effects = _usable(fit.sample.covariates, covariates), fold_effects(fit)
     worth = np.array([utility.weights.get(name, 0) for name in fit.names])
-    searched, weights = usable.take(effects.rows), fit.sample.weights[effects.rows]
+    costs = fit.treatment.contrasts().weights @ utility.costs
+    usable = [_usable(each.sample.covariates, covariates) for each in fit.imputations]
+    effects = list(map(fold_effects, fit.imputations))
+    rows = effects[0].rows
 
-    def trees(predicted: Array) -> list[Node]:
-        gains = (
-            np.tensordot(worth, predicted, 1) - fit.treatment.contrasts().weights @ utility.costs
-        )
-        return _trees(searched, gains, weights, depth, shares, labelled_arms(fit).reference)
+    def trees(tables: Sequence[Covariates], predicted: Sequence[Array]) -> list[Node]:
+        """Search the rows of some imputations together."""
+        searched = replace(tables[0], values=np.vstack([each.values[rows] for each in tables]))
+        gains = np.tensordot(worth, np.hstack(predicted), 1) - costs
+        weights = np.tile(fit.sample.weights[rows], len(tables))
+        least = max(_LEAST_LEAF, _FEWEST_IN_LEAF / len(rows))
+        return _trees(searched, gains, weights, least, depth, shares, labelled_arms(fit).reference)
 
-    def arms(tree: Node, rows: Array | slice) -> Array:
+    def arms(tree: Node, table: Covariates) -> Array:
         # Only a value that was missing in none of the searched rows can leave a row undecided.
-        return np.nan_to_num(tree.arms(usable.take(rows))).astype(int)
+        return np.nan_to_num(tree.arms(table)).astype(int)
 
-    held_out = np.empty((len(shares), len(fit.splits), len(usable)), np.int8)
-    for number, (split, by_fold) in enumerate(zip(fit.splits, effects.by_fold, strict=True)):
-        for fold, predicted in enumerate(by_fold):
-            own = split.folds == fold
-            held_out[:, number, own] = [arms(tree, own) for tree in trees(predicted)]
-    pairs = zip(trees(effects.overall), held_out, strict=True)
-    return [Learned(tree, arms(tree, slice(None)), list(each)) for tree, each in pairs]
+    learned = [Learned(tree, []) for tree in trees(usable, [each.overall for each in effects])]
+    for imputation, table, own in zip(fit.imputations, usable, effects, strict=True):
+        held_out = np.empty((len(shares), len(imputation.splits), len(table)), np.int8)
+        for number, (split, by_fold) in enumerate(zip(imputation.splits, own.by_fold, strict=True)):
+            for fold, predicted in enumerate(by_fold):
+                at = split.folds == fold
+                held_out[:, number, at] = [
+                    arms(t, table.take(at)) for t in trees([table], [predicted])
+                ]
+        for rule, each in zip(learned, held_out, strict=True):
+            rule.assignments.append(Assignment(arms(rule.tree, table), list(each)))
+    return learned
 
 
 def _trees(
     covariates: Covariates,
     gains: Array,
     weights: Array,
+    least: float,
     depth: int,
     budgets: Sequence[float],
     reference: int,
@@ -78,7 +87,6 @@ def _trees(
     rewards = gains * shares[:, None]
     columns = binned(covariates, rewards, shares)
     codes = np.array([each.codes for each in columns], int).reshape(-1, len(shares)).T
-    least = max(_LEAST_LEAF, _FEWEST_IN_LEAF / len(shares))
     search = Search(codes, rewards, shares, least, _LEAST_GAIN * np.abs(rewards.max(axis=1)).sum())
     return [
         Node.of(search.best(depth, budget), columns, shares, gains, reference) for budget in budgets

@@ -19,6 +19,7 @@ from ..effects.options import labelled_arms
 from ..inference.estimates import Estimates
 from ..inference.intervals import interval_table
 from ..inference.least_squares import regress
+from ..inference.rubin import rubin
 from ..treatments.labelled import Labelled
 from ..treatments.two_arms import TwoArms
 
@@ -54,6 +55,14 @@ class Utility:
             whom = name if isinstance(treatment, TwoArms) else f"'{treatment.arm_names[arm]}'"
             terms += [f"{-self.costs[arm]:+g} if {whom}"] if self.costs[arm] else []
         return " ".join([terms[0].removeprefix("+"), *(f"{t[0]} {t[1:]}" for t in terms[1:])])
+
+
+@dataclass(frozen=True)
+class Assignment:
+    """Each row's arm under a rule and, in each replicate, under one chosen without its fold."""
+
+    arms: Array
+    held_out: Sequence[Array] | None = None
 
 
 def _costs(treatment: Labelled, cost: Any) -> tuple[float, ...]:
@@ -93,7 +102,7 @@ def policy_value(
     ----------
     labels
         For each row of the fit, in order, the treatment that the rule gives, in the treatment
-        column's own labels.
+        column's own labels. With multiple imputation, it may be a table with a column for each.
     utility, cost
         As in `learn_policy`.
     level
@@ -109,19 +118,26 @@ def policy_value(
     ['value', 'over_all', 'over_none', 'over_observed']
     """
     worth, sample = Utility.checked(fit, utility, cost), fit.sample
-    labels = labels.squeeze(axis=1) if isinstance(labels, pd.DataFrame) else labels
-    if not pd.api.types.is_list_like(labels) or np.shape(labels) != (len(sample),):
-        raise InputError(
-            f"`labels` must give a treatment for each of the fit's {rows(len(sample))}."
-        )
-    series = pd.Series(labels, name="labels")
-    if not any(series.index.equals(each) for each in (fit.index, pd.RangeIndex(len(sample)))):
-        raise InputError("The index of `labels` is not that of the fit. Put them in its order.")
-    arms = fit.treatment.arms_in(series, "Give each row one of the treatment's own labels.")
-    estimates = values(fit, worth, arms, [arms] * len(fit.replicates))
+    count, table = len(fit.imputations), isinstance(labels, pd.DataFrame)
+    if table and labels.shape[1] == count:
+        assignments = [_given(fit, each) for _, each in labels.items()]
+    else:
+        assignments = [_given(fit, labels.squeeze(axis=1) if table else labels)] * count
     treatment = labelled_arms(fit)
-    share = np.average(arms != treatment.reference, weights=sample.weights)
-    return value_table(estimates, treatment, share, level)
+    treated = np.mean([each.arms != treatment.reference for each in assignments], axis=0)
+    share = np.average(treated, weights=sample.weights)
+    return value_table(values(fit, worth, assignments), treatment, share, level)
+
+
+def _given(fit: CrossFit, labels: Any) -> Assignment:
+    count = len(fit.sample)
+    if not pd.api.types.is_list_like(labels) or np.shape(labels) != (count,):
+        raise InputError(f"`labels` must give a treatment for each of the fit's {rows(count)}.")
+    series = pd.Series(labels, name="labels")
+    if not any(series.index.equals(each) for each in (fit.index, pd.RangeIndex(count))):
+        raise InputError("The index of `labels` is not that of the fit. Put them in its order.")
+    remedy = "Give each row one of the treatment's own labels."
+    return Assignment(fit.treatment.arms_in(series, remedy))
 
 
 def terms_of(treatment: Labelled) -> list[tuple[str, int | None]]:
@@ -131,14 +147,20 @@ def terms_of(treatment: Labelled) -> list[tuple[str, int | None]]:
 
 
 def values(
-    fit: CrossFit, utility: Utility, arms: Array, held_out: Sequence[Array], only: str | None = None
+    fit: CrossFit, utility: Utility, assignments: Sequence[Assignment], only: str | None = None
 ) -> list[Estimates]:
-    """Estimate the terms, or `only` one, for a rule that gives these `arms`.
+    """Estimate the terms, or `only` one, for a rule with these assignments in the imputations."""
+    pairs = zip(fit.imputations, assignments, strict=True)
+    by_term = zip(*(_values(each, utility, own, only) for each, own in pairs), strict=True)
+    return [Estimates(each.value, each.covariance, each.df) for each in map(rubin, by_term)]
 
-    `held_out` has, for each replicate, each row's arm under a rule that was chosen without its
-    fold. The scores judge those, and the variance grows by that of their difference from `arms`.
-    """
-    sample, ones = fit.sample, np.ones((len(arms), 1))
+
+def _values(
+    fit: CrossFit, utility: Utility, assignment: Assignment, only: str | None
+) -> list[Estimates]:
+    """The scores judge the held-out arms, and the variance grows by that of their difference."""
+    sample, arms, ones = fit.sample, assignment.arms, np.ones((len(fit.sample), 1))
+    held_out = assignment.held_out or [arms] * len(fit.replicates)
     by_split = dict(zip(map(id, fit.replicates), held_out, strict=True))
 
     def mean(scores: Array) -> Estimates:

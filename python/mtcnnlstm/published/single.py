@@ -17,7 +17,7 @@ from ..explain import shapley
 from ..plots import effects
 from ..plots.arms import captioned
 from ..reports import description, predicted, tables
-from ..reports.results import giving_results
+from ..reports.results import finished, giving_results
 from ..storage.saving import Saved
 
 if TYPE_CHECKING:
@@ -74,9 +74,8 @@ class PublishedFit(Trained, Saved, kind="published fit"):
     def plot(self, new: pd.DataFrame | None = None, *, scale: str = "response") -> Figure:
         """Draw histograms of the effects that `cate` predicts."""
         predicted = self.cate(new, scale=scale)
-        return captioned(
-            effects.individual(predicted, pd.DataFrame({"outcome": self.names})), predicted
-        )
+        outcomes = finished(pd.DataFrame({"outcome": self.names}), self)
+        return captioned(effects.individual(predicted, outcomes), predicted)
 
     def ate(self, *args: object, **options: object) -> NoReturn:
         """Refuse: one network's predictions give no valid interval for an average effect."""

@@ -11,6 +11,7 @@ from ..api.records import add_history
 from ..core.control import Control
 from ..core.workers import Futures, run_pickled
 from ..data.columns import label
+from ..data.imputations import numbering_columns, refuse_stacked
 from ..data.trajectory import Trajectory, date_of
 from ..data.vocabulary import reads_as_censoring, reads_as_event
 from ..explain import views
@@ -36,8 +37,15 @@ _FUNCTIONS: list[Callable[..., Any]] = [
     *(Binary, Continuous, Count, Recurrent, Survival, Arms, Dose, Control, Trajectory, Futures),
     # Reading input as Python does.
     *(date_of, double_role, label, reads_as_censoring, reads_as_event, spline_count),
+    *(numbering_columns, refuse_stacked),
     # Fits, and tables for plots.
-    *(fits.arms, fits.import_engine, fits.is_training_data, fits.load_numbered, fits.restore),
+    *(
+        fits.empty_result,
+        fits.import_engine,
+        fits.is_training_data,
+        fits.load_numbered,
+        fits.restore,
+    ),
     *(fits.snapshot, fits.summary_sections, views.case, views.dependence, views.leading),
     # fda, grf, dbarts and future.
     *(transformers.learn_copula, transformers.learn_smoother, transformers.rank),

@@ -11,9 +11,12 @@ import pandas as pd
 
 from ..api.fit import Fit
 from ..api.rule import Rule
-from ..crossfit.models import Model, Trained
+from ..crossfit.models import Model, Trained, joined
+from ..effects.history_summaries import summary_names
+from ..learners.trees import import_lightgbm
 from ..outcomes import Recurrent
 from ..published.single import PublishedFit
+from ..reports.results import finished
 from ..storage.saving import FORMAT, from_bytes, load
 
 
@@ -23,6 +26,7 @@ def snapshot(model: Any, metadata: dict[str, Any] | None = None) -> dict[str, An
         model.metadata["r"] = metadata
     outcomes = () if isinstance(model, Rule) else model.outcomes
     exposures = [name for outcome in outcomes for name in outcome.exposures]
+    histories = [item.name for item in model.covariates.columns if item.trajectory]
     kept = {
         "kind": model.kind,
         "format": FORMAT,
@@ -30,6 +34,7 @@ def snapshot(model: Any, metadata: dict[str, Any] | None = None) -> dict[str, An
         "description": model.describe(),
         "outcomes": [outcome.name for outcome in outcomes],
         "covariates": [name for item in model.covariates.columns for name in item.sources],
+        "histories": [*histories, *summary_names(model, histories)],
         "optional": [model.treatment.name, *exposures],
         "metadata": model.metadata.get("r"),
     }
@@ -52,7 +57,7 @@ def load_numbered(path: str) -> Model:
     fit = load(path)
     if not isinstance(fit, Trained) or (_from_intervals(fit) and "r" in fit.metadata):
         return fit
-    return replace(fit, index=pd.RangeIndex(len(fit.sample)))
+    return joined([replace(each, index=pd.RangeIndex(len(fit.sample))) for each in fit.imputations])
 
 
 def _from_intervals(fit: Trained) -> bool:
@@ -61,20 +66,20 @@ def _from_intervals(fit: Trained) -> bool:
 
 
 def is_training_data(fit: Fit, data: pd.DataFrame) -> bool:
-    """Say whether `data` holds the rows of the fit, in their order."""
+    """Say whether `data` holds the rows of the fit in their order: imputed, or as they were."""
     sample = fit.sample
-    return (
-        len(data) == len(sample)
-        and sample.has_treatment_of(data)
-        and np.allclose(
-            sample.covariates.read(data).values, sample.covariates.values, 1e-9, equal_nan=True
-        )
+    if len(data) != len(sample):
+        return False
+    values = sample.covariates.read(data).values
+    same = np.isclose(values, sample.covariates.values, 1e-9, equal_nan=True)
+    return bool(np.all(same | (np.isnan(values) & bool(fit.imputed)))) and sample.has_treatment_of(
+        data
     )
 
 
-def arms(fit: Fit) -> dict[str, str]:
-    """Name a fit's treatment and arms."""
-    return fit.treatment.names
+def empty_result(fit: Fit) -> pd.DataFrame:
+    """Return a table that holds only the fit's names for its arms and outcomes."""
+    return finished(pd.DataFrame(), fit)
 
 
 def summary_sections(fit: Fit) -> list[dict[str, Any]]:
@@ -85,4 +90,4 @@ def summary_sections(fit: Fit) -> list[dict[str, Any]]:
 def import_engine() -> None:
     """Import what training needs, which is otherwise put off until the first fit."""
     import_module("mtcnnlstm.learners.network.runtime")
-    import_module("lightgbm")
+    import_lightgbm()

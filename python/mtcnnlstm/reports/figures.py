@@ -13,8 +13,9 @@ from ..crossfit.state import CrossFit
 from ..effects.average import ate
 from ..effects.individual import described, predicted_effects
 from ..effects.support import warn_of_unsupported
-from ..plots import checks, effects, policies
+from ..plots import checks, curves, effects, policies
 from ..plots.arms import captioned
+from .results import finished
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -22,8 +23,9 @@ if TYPE_CHECKING:
 # For each type, the fit's method that makes the table, and what draws it.
 _TYPES: dict[str, tuple[str, Callable[[pd.DataFrame], Figure]]] = {
     "effects": ("ate", effects.averages),
+    "subgroups": ("subgroup_effects", effects.forest),
     "cate_interval": ("cate_interval", effects.conditional),
-    "survival": ("survival_curves", effects.survival),
+    "survival": ("survival_curves", curves.survival),
     "dose_response": ("dose_response", effects.dose_response),
     "projection": ("best_linear_projection", effects.projection),
     "toc": ("toc", effects.toc),
@@ -44,10 +46,10 @@ def plot(fit: CrossFit, type: str = "effects", **options: Any) -> Figure:
     Parameters
     ----------
     type
-        "effects" (from `ate`), "individual" (the held-out `cate`), "cate_interval", "survival"
-        (`survival_curves`), "dose_response", "projection" (`best_linear_projection`), "toc",
-        "cate_groups", "policy_budget", "policy_tradeoff", "balance", "overlap" (`propensities`),
-        "rootogram", "confounding" or "misclassification".
+        "effects" (from `ate`), "subgroups" (`subgroup_effects`), "individual" (the held-out
+        `cate`), "cate_interval", "survival" (`survival_curves`), "dose_response", "projection"
+        (`best_linear_projection`), "toc", "cate_groups", "policy_budget", "policy_tradeoff",
+        "balance", "overlap" (`propensities`), "rootogram", "confounding" or "misclassification".
     **options
         Passed to the method that makes the table, such as `by=` for "effects".
 
@@ -74,4 +76,4 @@ def _individual(
     if scale == "response" and doses is None:
         cells = cells.merge(ate(fit))
     table = described(pd.DataFrame(np.hstack(list(predicted))), fit, contrasts)
-    return captioned(effects.individual(table, cells), table)
+    return captioned(effects.individual(table, finished(cells, fit)), finished(table, fit))

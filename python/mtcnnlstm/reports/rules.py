@@ -12,7 +12,7 @@ from ..policy.tree import Node
 from ..policy.value import Utility, terms_of
 from ..treatments.labelled import Labelled
 from ..treatments.two_arms import TwoArms
-from .summary import rounded
+from .numbers import rounded
 
 _AGAINST = {
     "over_all": "treating everybody",

@@ -20,7 +20,9 @@ from ..inference.estimates import count_units
 from ..treatments.base import DOSE, INSTRUMENT, SEVERAL_ARMS, TWO_ARMS
 from ..treatments.labelled import Labelled
 from ..treatments.two_arms import TwoArms
-from .description import describe
+from .description import describe, incomplete_rows
+from .numbers import rounded
+from .results import SCOPE
 
 _WIDTH = 80
 _TIE = "\N{NO-BREAK SPACE}"
@@ -33,6 +35,11 @@ _EFFECTS = {
         "instrument, with Anderson-Rubin intervals."
     ),
 }
+MISSING_INDICATOR = (
+    "The missing-indicator method fills a gap with the median or a level of its own, and flags it. "
+    "That is valid in a randomised trial, and otherwise only if a value that is missing does not "
+    "confound, as when treatment was chosen without it."
+)
 _INSTRUMENT = (
     "The effects are causal only if the instrument is as good as random given the covariates "
     "(independence), changes the outcomes through the treatment alone (exclusion), and moves "
@@ -46,6 +53,11 @@ def as_text(body: str | pd.DataFrame) -> str:
     return (
         body if isinstance(body, str) else body.to_string(index=False, float_format="{:.4g}".format)
     )
+
+
+def brief(effects: pd.DataFrame) -> pd.DataFrame:
+    """Leave out of the default effects the columns that a description has said in words."""
+    return effects.drop(columns=list(SCOPE), errors="ignore")
 
 
 @dataclass(frozen=True, repr=False)
@@ -71,7 +83,7 @@ def summary(fit: CrossFit, *, level: float = 0.95) -> Summary:
         [
             ("Study", _wrapped(describe(fit), "  ")),
             ("Method", _wrapped([" ".join(_method(fit))])),
-            ("Average effects", effects),
+            ("Average effects", brief(effects)),
             ("Results", _wrapped(list(_results(fit, effects, level)), "  ")),
             ("Checks", _wrapped(_checks(fit), "  ")),
         ]
@@ -93,17 +105,30 @@ def _method(fit: CrossFit) -> Iterator[str]:
         f"regression or, if it predicts better in {control.folds} folds, the network, corrected "
         "by weights that balance the covariates."
     )
-    if len(fit.splits) > 1:
+    if fit.imputed:
+        yield (
+            f"Results are pooled over {len(fit.imputed)} imputations by Rubin's rules, with "
+            "Barnard-Rubin degrees of freedom. That assumes values missing at random, and an "
+            "imputation model that holds the treatment and the outcomes."
+        )
+    elif len(fit.splits) > 1:
         yield f"Intervals include the spread between {len(fit.splits)} splits into folds."
-    if np.isfinite(error := fit.monte_carlo_error):
+    if not fit.imputed and np.isfinite(error := fit.monte_carlo_error):
         yield f"The Monte Carlo error is at most {max(error, 0.01):.2f} of a standard error."
     if sample.clusters is not None:
         yield f"Errors allow for {count_units(sample.weights > 0, sample.clusters):,} clusters."
     if not all(observed.present.all() for observed in sample.observed):
         yield "Missing outcomes are corrected for by weighting the known ones."
+    if incomplete_rows(sample):
+        yield f"{MISSING_INDICATOR} If it may, give imputed tables as the data."
+    yield from assumptions(fit)
+
+
+def assumptions(fit: CrossFit) -> Iterator[str]:
+    """Say what makes the effects causal."""
     if fit.complier_effects:
         yield _INSTRUMENT
-    elif sample.propensity is None:
+    elif fit.sample.propensity is None:
         yield "The effects are causal only if the covariates hold every confounder."
     yield from dict.fromkeys(text for outcome in fit.outcomes for text in outcome.assumptions)
 
@@ -146,12 +171,6 @@ def _effect(row: Any, level: float) -> str:
     effect, low, high = rounded(row.std_error, row.estimate, row.conf_low, row.conf_high)
     limits = "unbounded" if np.isinf(row.conf_high) else f"{low} to {high}"
     return f"{effect} ({level * 100:g}% interval {limits}; {_p(row.p_value)})"
-
-
-def rounded(error: float, *values: float) -> list[str]:
-    """Write numbers to two significant digits of their standard error."""
-    digits = int(np.clip(1 - np.floor(np.log10(error or 1)), 0, 12))
-    return [f"{value:,.{digits}f}" for value in values]
 
 
 def _p(value: float) -> str:

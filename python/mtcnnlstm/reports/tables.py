@@ -12,6 +12,8 @@ from ..crossfit.models import Trained
 from ..crossfit.state import CrossFit
 from ..data.columns import label
 from ..data.tables import Table, as_pandas
+from ..effects.comparison import residual_df
+from ..effects.imputations import mean_over_imputations
 from ..effects.individual import finite, predict, predicted_effects
 from ..effects.support import warn_of_unsupported
 
@@ -22,12 +24,20 @@ def glance(fit: CrossFit) -> pd.DataFrame:
     `tree_weight` is the mean weight, over outcomes, of effects that trees corrected or replaced,
     and `network_weight` that of the network against the GLM. `monte_carlo_error` is the largest
     standard deviation over seeds of an effect on all or on the treated, in its standard errors.
+    `df_residual` is the fewest degrees of freedom among the average effects. With multiple
+    imputation, the figures are those of a typical imputation.
 
     Examples
     --------
     >>> int(fit.glance()["nobs"].iloc[0])
     500
     """
+    table = _overview(fit).assign(df_residual=residual_df(fit.imputations[0]))
+    return table.assign(imputations=len(fit.imputed)) if fit.imputed else table
+
+
+@mean_over_imputations
+def _overview(fit: CrossFit) -> pd.DataFrame:
     sample, chances = fit.sample, fit.splits[0].propensity
     sizes, propensity = (
         {"n_arms": len(fit.treatment.stratum_names)} if chances is not None else {},
@@ -62,6 +72,7 @@ def augment(fit: Trained, new: Table | None = None) -> pd.DataFrame:
     Without `new` the rows are the fit's own, with held-out predictions. New rows get fitted values
     only if they have the treatment and any exposure. With three or more arms, each has its own
     `.cate_<outcome>_<arm>`, against the reference. With a dose, the effect is the row's slope.
+    With multiple imputation, the fit's own rows have gaps where the imputations differ.
 
     Examples
     --------
@@ -69,9 +80,7 @@ def augment(fit: Trained, new: Table | None = None) -> pd.DataFrame:
     ['.cate_y1', '.cate_y2', '.cate_y3']
     """
     new = as_pandas(new)
-    table = fit.data if new is None else new
-    if table is None:
-        table = fit.sample.covariates.frame().set_axis(fit.index)
+    table = _own_rows(fit) if new is None else new
     contrasts, (covariates, _) = fit.treatment.contrasts(), fit.rows_to_score(new)
     effects = predicted_effects(fit, None if new is None else covariates, contrasts)
     warn_of_unsupported(fit, covariates)
@@ -87,3 +96,16 @@ def augment(fit: Trained, new: Table | None = None) -> pd.DataFrame:
             for arm, each in zip(arms, by_arm.T, strict=True)
         }
     return table.assign(**added)
+
+
+def _own_rows(fit: Trained) -> pd.DataFrame:
+    first, *others = (
+        each.sample.covariates.frame() if each.data is None else each.data
+        for each in fit.imputations
+    )
+    table = first.set_axis(fit.index)
+    for other in others:
+        for name in table.columns.intersection(other.columns):
+            codes = pd.factorize(pd.concat([table[name], other[name]]))[0].reshape(2, -1)
+            table = table.assign(**{name: table[name].where(codes[0] == codes[1])})
+    return table

@@ -19,6 +19,7 @@ from scipy.special import stdtrit
 from ..core.arrays import Array
 from ..inference.estimates import Estimates
 from ..inference.pooling import pooled
+from ..inference.rubin import rubin
 from ..scores.aipw import RowScores
 from ..scores.table import Influence
 
@@ -52,6 +53,12 @@ class BiasScale:
             *(_split(*pair, weights, clusters, target) for pair in pairs), strict=True
         )
         return cls(pooled(estimates), float(np.mean(variances)), float(np.mean(squares)))
+
+    @classmethod
+    def pooled(cls, imputations: Sequence[BiasScale]) -> BiasScale:
+        """Pool those of imputed tables."""
+        factors = np.mean([[each.residual_variance, each.weight_square] for each in imputations], 0)
+        return cls(rubin([each.estimates for each in imputations]), *factors)
 
     def bounds(self, outcome_share: Array, treatment_share: Array, level: float) -> pd.DataFrame:
         """Tabulate the bounds for confounders of these strengths, and the robustness values."""

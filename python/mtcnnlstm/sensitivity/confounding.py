@@ -11,10 +11,12 @@ from numpy.typing import ArrayLike
 
 from ..core.errors import InputError, listing, require_choice, require_level
 from ..core.progress import Progress, part_of, reporting
+from ..crossfit.models import joined
 from ..crossfit.state import CrossFit
 from ..data.covariates import Covariates
 from ..effects.options import Names, PairedMeasure, as_names, as_numbers, paired_measures, tabulated
 from .bounds import BiasScale
+from .e_values import e_values
 
 
 def confounding_sensitivity(
@@ -51,6 +53,7 @@ def confounding_sensitivity(
     `bound_low` and `bound_high` are the most that such a confounder could move the estimate, and
     `conf_low` and `conf_high` add sampling error. `robustness` is the share, equal on both sides,
     at which a bound reaches zero, and `robustness_interval` that at which the interval does.
+    The columns `e_value`, `e_value_interval` and `e_value_basis` are those of `e_values`.
 
     Examples
     --------
@@ -71,6 +74,8 @@ def confounding_sensitivity(
     shorter = _refits(fit, benchmark, progress)
 
     def scale(model: CrossFit, measure: PairedMeasure) -> BiasScale:
+        if model.imputed:
+            return BiasScale.pooled([scale(each, measure) for each in model.imputed])
         effects = [measure.effect(each, target) for each in model.replicates]
         scores, sample = list(map(measure.scores, model.replicates)), model.sample
         return BiasScale.of(effects, scores, sample.weights, sample.clusters, target)
@@ -84,7 +89,14 @@ def confounding_sensitivity(
             full.bounds(shares[:, 0], shares[:, 1], level)
         )
 
-    return tabulated(asked, table)
+    bounds = tabulated(asked, table, target)
+    beside = e_values(
+        fit, target=target, estimand=estimand, horizon=horizon, outcomes=outcomes, level=level
+    )
+    beside = beside.loc[beside.index.repeat(len(bounds) // len(beside))].set_axis(bounds.index)
+    return bounds.join(beside[["e_value", "e_value_interval"]]).assign(
+        e_value_basis=beside["basis"]
+    )
 
 
 def _refits(
@@ -94,19 +106,19 @@ def _refits(
 
     if not isinstance(benchmark, Mapping):
         benchmark = {name: name for name in as_names("benchmark", benchmark)}
-    kept = {
-        name: _without(fit.sample.covariates, as_names("benchmark", left))
-        for name, left in benchmark.items()
-    }
+    left_out = {name: as_names("benchmark", left) for name, left in benchmark.items()}
+    samples = [
+        (name, each, replace(each.sample, covariates=_without(each.sample.covariates, left)))
+        for name, left in left_out.items()
+        for each in fit.imputations
+    ]
+    refits: dict[str, list[CrossFit]] = {name: [] for name in left_out}
     with reporting(progress, "Refitting") as report:
-        return {
-            name: fit.refitted(
-                replace(fit.sample, covariates=covariates),
-                fit.seed,
-                part_of(report, number, len(kept)),
+        for number, (name, each, sample) in enumerate(samples):
+            refits[name].append(
+                each.refitted(sample, fit.seed, part_of(report, number, len(samples)))
             )
-            for number, (name, covariates) in enumerate(kept.items())
-        }
+    return {name: joined(own) for name, own in refits.items()}
 
 
 def _without(covariates: Covariates, names: Sequence[str]) -> Covariates:

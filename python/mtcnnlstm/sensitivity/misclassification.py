@@ -23,6 +23,7 @@ from ..effects.options import Names, PairedMeasure, as_numbers, paired_measures,
 from ..inference.estimates import Estimates
 from ..inference.intervals import interval_table
 from ..inference.pooling import pooled
+from ..inference.rubin import rubin
 from ..scores.aipw import RowScores
 from ..scores.table import Influence
 
@@ -76,16 +77,19 @@ def misclassification_sensitivity(
     if min(map(sum, grid)) <= 1:
         raise InputError("`sensitivity` and `specificity` must add up to more than 1.")
 
-    def table(measure: PairedMeasure) -> pd.DataFrame:
-        effects = [measure.effect(each) for each in fit.replicates]
-        scores = [measure.scores(each) for each in fit.replicates]
-        estimates = corrected_effects(
+    def corrected(imputation: CrossFit, measure: PairedMeasure) -> Estimates:
+        effects = [measure.effect(each) for each in imputation.replicates]
+        scores = [measure.scores(each) for each in imputation.replicates]
+        return corrected_effects(
             effects, scores, grid, sample.weights, sample.clusters, known=known
         )
+
+    def table(measure: PairedMeasure) -> pd.DataFrame:
+        estimates = rubin([corrected(each, measure) for each in fit.imputations])
         rates = pd.DataFrame(grid, columns=["sensitivity", "specificity"])
         return rates.join(interval_table(estimates, level))
 
-    return tabulated(paired_measures(fit, outcomes, estimand, horizon), table)
+    return tabulated(paired_measures(fit, outcomes, estimand, horizon), table, "all")
 
 
 def corrected_effects(

@@ -16,6 +16,7 @@ from ..core.control import Control
 from ..core.errors import InputError
 from ..crossfit.anchoring import Anchor
 from ..crossfit.complier_effects import ComplierEffects
+from ..crossfit.models import Model, joined
 from ..crossfit.split import Split
 from ..data.conditions import Condition
 from ..data.covariates import Covariate, Covariates
@@ -160,6 +161,8 @@ def described(model: object, kinds: Mapping[str, type]) -> Any:
     records = {kind: (name, names) for name, (kind, names) in _records(kinds).items()}
 
     def describe(value: Any) -> Any:
+        if isinstance(value, Model) and value.imputed:
+            return {"record": "imputations", "models": describe(value.imputed)}
         if type(value) in records:
             name, names = records[type(value)]
             parts = {key: describe(getattr(value, each)) for key, each in names.items()}
@@ -188,6 +191,8 @@ def built(description: Any, kinds: Mapping[str, type]) -> Any:
         parts = {key: build(item) for key, item in value.items() if key != "record"}
         if value["record"] == "outcome":
             return _outcome_type(parts["type"])(**parts["given"])
+        if value["record"] == "imputations":
+            return joined(parts["models"])
         if value["record"] == "row labels":
             return index_from(parts["levels"])
         kind, names = records[value["record"]]

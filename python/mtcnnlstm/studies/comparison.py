@@ -12,7 +12,7 @@ from ..data.tables import Table
 from ..data.trajectory import Trajectory
 from ..outcomes import Outcome
 from ..outcomes.roles import as_outcomes
-from ..reports.results import with_arms
+from ..reports.results import with_words
 from .methods import Methods
 
 
@@ -72,4 +72,4 @@ def compare_estimators(
     outcomes = chosen.prepared(outcomes, sample)
     with reporting(progress, "Comparing") as report:
         table = pd.DataFrame([row for row, _ in chosen.run(sample, outcomes, seed, report)])
-    return with_arms(table, sample.treatment)
+    return with_words(table, sample.treatment, outcomes)

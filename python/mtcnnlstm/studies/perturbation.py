@@ -22,7 +22,7 @@ from ..data.tables import Table
 from ..data.trajectory import Trajectory
 from ..outcomes import Outcome
 from ..outcomes.roles import as_outcomes
-from ..reports.results import with_arms
+from ..reports.results import with_words
 from ..study.sample import Sample
 from .arguments import child_seed, several, several_of
 from .folder import Folder, Records, fingerprint, require_seed, run_resumably
@@ -131,7 +131,7 @@ def perturbation_analysis(
     if study is not None:
         pairs = zip(table["outcome"], table["scale"], strict=True)
         table["truth"] = [study.truth(*pair)[0] for pair in pairs]
-    return with_arms(table, sample.treatment)
+    return with_words(table, sample.treatment, outcomes)
 
 
 def flipped(

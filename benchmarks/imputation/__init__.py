@@ -1,0 +1,1 @@
+"""Multiple imputation of a confounder that is missing at random."""
