@@ -50,7 +50,7 @@
 #' @param progress Whether a long computation shows a bar.
 #' @return `ate()` gives a data frame with a row per outcome and the columns `outcome`, `estimand`,
 #'   `estimate`, `std.error`, `conf.low`, `conf.high` and `p.value`, and then its `contrast`,
-#'   `target` and any `horizon`. Any two such tables stack with [rbind()], and `plot()` draws one.
+#'   `target` and any `horizon`. Any two such tables stack with `rbind()`, and `plot()` draws one.
 #'   [arms()] add `arm` and `reference`. Subgroups add their own column, their name as `subgroup`,
 #'   their `rows` with a known outcome and the `events` among those. Multiple imputation adds
 #'   Barnard and Rubin's `df`, and the fraction of missing information, `fmi`.

@@ -18,7 +18,7 @@
 #' @param seed Of the resampling. By default the fit's, or for `effects` one drawn from R's stream.
 #' @param effects Any model's predicted effects: a data frame with a column per outcome.
 #' @param weights A weight for each row of `effects`.
-#' @param object A summary, or several joined by [rbind()] with a column `model`.
+#' @param object A summary, or several joined by `rbind()` with a column `model`.
 #' @param type `"interval"` for points with `low` and `high`, or `"spread"` for bars with 1.96
 #'   standard deviations of the predicted effects.
 #' @return A data frame with a row per outcome: `outcome`, `scale` (for a fit), `n`, `mean`, `sd`,

@@ -13,6 +13,7 @@
 build_design <- function(formula, data, treatment, horizon = NULL, roles = list(),
                          check = check_roles, origin = NULL, labels = NULL, units = NULL,
                          call = caller_env()) {
+  force(call)
   if (missing(formula) || !rlang::is_formula(formula, lhs = TRUE)) {
     abort_input(
       "`formula` must have outcomes on its left and covariates on its right.",

@@ -99,7 +99,7 @@ fit's).}
 \value{
 \code{ate()} gives a data frame with a row per outcome and the columns \code{outcome}, \code{estimand},
 \code{estimate}, \code{std.error}, \code{conf.low}, \code{conf.high} and \code{p.value}, and then its \code{contrast},
-\code{target} and any \code{horizon}. Any two such tables stack with \code{\link[=rbind]{rbind()}}, and \code{plot()} draws one.
+\code{target} and any \code{horizon}. Any two such tables stack with \code{rbind()}, and \code{plot()} draws one.
 \code{\link[=arms]{arms()}} add \code{arm} and \code{reference}. Subgroups add their own column, their name as \code{subgroup},
 their \code{rows} with a known outcome and the \code{events} among those. Multiple imputation adds
 Barnard and Rubin's \code{df}, and the fraction of missing information, \code{fmi}.

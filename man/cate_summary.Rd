@@ -54,7 +54,7 @@ Student's \code{"t"}.}
 
 \item{weights}{A weight for each row of \code{effects}.}
 
-\item{object}{A summary, or several joined by \code{\link[=rbind]{rbind()}} with a column \code{model}.}
+\item{object}{A summary, or several joined by \code{rbind()} with a column \code{model}.}
 
 \item{type}{\code{"interval"} for points with \code{low} and \code{high}, or \code{"spread"} for bars with 1.96
 standard deviations of the predicted effects.}

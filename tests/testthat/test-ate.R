@@ -12,7 +12,7 @@ test_that("tidy(), coef() and confint() agree with ate()", {
   fit <- shared_fit()
   effects <- ate(fit, level = 0.8)
   expect_true(all(effects$conf.low > ate(fit)$conf.low))
-  expect_identical(tidy(fit, conf.level = 0.8), effects)
+  expect_identical(tidy(fit, conf.level = 0.8)[names(effects)], effects)
   expect_false("conf.low" %in% names(tidy(fit, conf.int = FALSE)))
   expect_identical(coef(fit), stats::setNames(effects$estimate, effects$outcome))
   expect_identical(

@@ -16,7 +16,7 @@ test_that("so do those of imputations, labels, broom's methods and the report", 
     fit_mtcnnlstm(total_cost ~ age, list(study), "treated")
     fit_mtcnnlstm(total_cost ~ age, list(study, study[-1, ]), "treated")
     fit_mtcnnlstm(total_cost ~ age, list(study, study[-1]), "treated")
-    fit_mtcnnlstm(total_cost ~ age, treatment = "treated")
+    fit_mtcnnlstm(total_cost ~ age, treatment = "arm")
     fit_mtcnnlstm(total_cost ~ age, study, "treated", labels = "Cost")
     fit_mtcnnlstm(total_cost ~ age, study, "treated", units = c(cost = "euros"))
     tidy(fit, exponentiate = TRUE)

@@ -36,7 +36,7 @@ test_that("the best linear projection is grf's", {
 test_that("with one fold, the calibration test is grf's", {
   theirs <- grf::test_calibration(plain$forest)
   ours <- call_inside(
-    "heterogeneity.calibration.calibration", list(plain$scores), list(ones), ones
+    "heterogeneity.calibration.calibration", list(list(list(plain$scores, ones))), ones
   )
   expect_equal(ours$estimate, unname(theirs[, 1]))
   expect_equal(ours$std.error, unname(theirs[, 2]), tolerance = 1e-6)
@@ -45,7 +45,7 @@ test_that("with one fold, the calibration test is grf's", {
 test_that("RATE is grf's, with tied priorities, and its error is close to grf's bootstrap", {
   priority <- round(plain$x[, 2], 1)
   ranking <- call_inside("heterogeneity.ranking.Ranking", list(ones), ones, NULL, array(priority))
-  ours <- call_python(ranking, "areas", list(list(plain$scores)))
+  ours <- call_inside("heterogeneity.ranking.areas", list(list(ranking, list(plain$scores))))
   withr::local_seed(1)
   theirs <- lapply(c("AUTOC", "QINI"), function(target) {
     grf::rank_average_treatment_effect(plain$forest, priority, target)

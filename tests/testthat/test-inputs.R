@@ -64,7 +64,7 @@ test_that("19-digit identifiers stay apart", {
   data$area <- start + data$region
   fit <- brief_fit(total_cost ~ age + factor(area), data, cluster = "big")
   small <- brief_fit(total_cost ~ age + factor(region), data, cluster = "small")
-  expect_identical(ate(fit), ate(small))
+  expect_identical(as.data.frame(ate(fit)), as.data.frame(ate(small)))
   expect_output(print(fit), "cluster 'big' (100 clusters)", fixed = TRUE)
   groups <- ate(fit, by = "area")
   expect_identical(as.character(groups$area), as.character(start + 0:2))

@@ -90,7 +90,7 @@ def pooled_sd(covariates: Covariates, columns: Columns, weights: Array) -> Array
 
 
 def along_dose(
-    fit: CrossFit, covariates: Covariates, columns: Columns, slope: Array
+    fit: CrossFit, covariates: Covariates, columns: Columns, target: str, k: int = 0
 ) -> pd.DataFrame:
     """Scale each covariate's slope along the dose as a correlation, crude and adjusted."""
     grid = cast(DoseGrid, fit.treatment)
