@@ -2,6 +2,7 @@
 # It lies outside the checkout, since R CMD build would walk through it.
 MTCNNLSTM_ENV ?= $(HOME)/.cache/mtcnnlstm/env
 PYTHON ?= python3
+BOOTSTRAP ?= 5
 
 # A variable rather than an export, so that the set-up runs on the system's Python.
 ACTIVATE = export PATH="$(MTCNNLSTM_ENV)/bin:$$PATH" PYTHONPATH="$(CURDIR)/python" \
@@ -15,7 +16,7 @@ installed = $(ACTIVATE) unset PYTHONPATH; library=$$(mktemp -d); trap 'rm -rf "$
 	R CMD INSTALL --library="$$library" . > "$$library/log" 2>&1 \
 	|| { cat "$$library/log"; exit 1; }; R_LIBS="$$library" $(1)
 
-.PHONY: help env demo test test-python test-r check-installs lint bench bench-more bench-quick vignettes document
+.PHONY: help env demo test test-python test-r check-installs lint bench bench-more bench-quick vignettes document site
 .NOTPARALLEL:
 
 help: ## List the targets
@@ -81,3 +82,8 @@ vignettes: env ## Run the vignettes' code and store their output
 
 document: env ## Write NAMESPACE and man/ from the roxygen comments
 	@$(ACTIVATE) Rscript -e 'roxygen2::roxygenise()'
+
+site: env ## Build the manual and both languages' references in site/
+	@$(call installed,Rscript tools/site.R site $(BOOTSTRAP))
+	@$(ACTIVATE) python -m pdoc --docformat numpy --no-show-source --output-directory site/python \
+		mtcnnlstm mtcnnlstm.datasets mtcnnlstm.losses mtcnnlstm.metrics
