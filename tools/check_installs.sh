@@ -75,9 +75,20 @@ quietly Rscript -e 'remotes::install_git(commandArgs(TRUE), lib = "r-git", depen
 r_job r-git
 
 # As for most R users, reticulate builds its own Python: on loading the package, and after other
-# code has started one. uv would otherwise download an interpreter too.
+# code has started one. uv gets an installed interpreter by this script, since UV_PYTHON_PREFERENCE
+# sends reticulate into an endless search.
+cat > system-uv <<'END'
+#!/bin/sh
+for word; do
+  shift
+  [ "$word" = only-managed ] && word=only-system
+  set -- "$@" "$word"
+done
+exec uv "$@"
+END
+chmod +x system-uv
 unset RETICULATE_PYTHON
-export RETICULATE_USE_MANAGED_VENV=yes UV_PYTHON_PREFERENCE=only-system
+export RETICULATE_USE_MANAGED_VENV=yes RETICULATE_UV="$folder/system-uv" UV_PYTHON_DOWNLOADS=never
 export UV_CACHE_DIR="$folder/uv" UV_LINK_MODE=symlink
 for order in first started; do
   printf 'managed, %s: ' "$order"
