@@ -1,8 +1,15 @@
-"""Names that the docstring examples share."""
+"""What the tests and the docstring examples share."""
 
 import pytest
 
 import mtcnnlstm
+
+
+@pytest.fixture(scope="session", autouse=True)
+def program_cache(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("MTCNNLSTM_PROGRAM_CACHE", str(tmp_path_factory.mktemp("programs")))
+        yield
 
 
 @pytest.fixture(scope="session")

@@ -12,7 +12,7 @@ unset PYTHONPATH
 mkdir -p repository/src/contrib
 : > repository/src/contrib/PACKAGES
 echo "options(repos = c(CRAN = 'file://$folder/repository'))" > profile.R
-export R_PROFILE_USER="$folder/profile.R" NOT_CRAN=true
+export R_PROFILE_USER="$folder/profile.R" NOT_CRAN=true MTCNNLSTM_PROGRAM_CACHE="$folder/programs"
 export _R_CHECK_CRAN_INCOMING_=false _R_CHECK_SYSTEM_CLOCK_=false _R_CHECK_TESTS_NLINES_=0
 
 R CMD build "$root"

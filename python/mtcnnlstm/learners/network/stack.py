@@ -96,10 +96,10 @@ def train_stacks(
 
     The split into jobs does not depend on the threads, so neither does the result.
     """
-    from .runtime import limit_threads
+    from .runtime import start
     from .training import train
 
-    limit_threads(control.threads)
+    start(control.threads)
     # The plans alternate, so that their programs compile side by side.
     jobs = sorted((run, k) for k, plan in enumerate(plans) for run in range(len(plan.runs)))
     total = sum(len(run.schedule.learning_rates) for plan in plans for run in plan.runs)

@@ -8,9 +8,9 @@ from __future__ import annotations
 import math
 
 from ..likelihoods import Likelihood, Outputs
-from . import heads
+from . import heads, ops
 from .architecture import Architecture
-from .ops import Tensors
+from .ops import Tensor, Tensors
 from .runtime import tf
 
 Layout = tuple[tuple[str, tuple[int, ...]], ...]
@@ -20,11 +20,11 @@ MOMENTUM = 0.9
 _TRACE = 1e-12
 
 
-def unpack(flat: tf.Tensor, layout: Layout) -> Tensors:
+def unpack(flat: Tensor, layout: Layout) -> Tensors:
     """Cut a vector into named weights."""
-    pieces = tf.split(flat, [math.prod(shape) for _, shape in layout])
+    pieces = ops.split(flat, [math.prod(shape) for _, shape in layout], 0)
     return {
-        name: tf.reshape(piece, shape) for (name, shape), piece in zip(layout, pieces, strict=True)
+        name: ops.reshape(piece, shape) for (name, shape), piece in zip(layout, pieces, strict=True)
     }
 
 

@@ -16,9 +16,10 @@ from ...core.control import Control
 from ...core.errors import FitError
 from ..likelihoods import Likelihood
 from . import heads
-from .architecture import Architecture, architecture
+from .architecture import architecture
 from .ops import Tensors
 from .plans import Plan, Run
+from .programs import Program
 from .runtime import tf
 from .step import MOMENTUM, Layout, step, unpack
 
@@ -57,12 +58,12 @@ def train(
         "epsilon": schedule.epsilon,
     }
     settings = {name: np.asarray(value, np.float32) for name, value in settings.items()}
-    program = _program(network, likelihoods, layout)
-    with tf.device("CPU"):
-        for count, batches in _minibatches(plan, run, network.noise, rng):
-            state = program(state, batches, settings, np.array(count, np.int32))
-            tick(count)
-        trained = {name: values.numpy() for name, values in unpack(state[0], layout).items()}
+    for count, batches in _minibatches(plan, run, network.noise, rng):
+        form = tuple(each.shape for each in tf.nest.flatten([batches, settings]))
+        program = _program(plan.architecture, likelihoods, layout, form)
+        state = program(state, batches, settings, np.array(count, np.int32))
+        tick(count)
+    trained = unpack(state[0], layout)
     if not all(np.isfinite(values).all() for values in trained.values()):
         raise FitError(
             "The loss stopped being finite in training. Look for extreme values in the outcomes, "
@@ -112,8 +113,11 @@ def _epoch(count: int, size: int, full: bool, rng: np.random.Generator) -> Array
 
 @lru_cache(maxsize=64)
 def _program(
-    network: Architecture, likelihoods: tuple[Likelihood, ...], layout: Layout
-) -> Callable:
+    name: str, likelihoods: tuple[Likelihood, ...], layout: Layout, shapes: tuple
+) -> Program:
+    """Each set of `shapes` of the arguments has its own."""
+    network = architecture(name)
+
     def steps(state: tuple, batches: dict, settings: Tensors, count: tf.Tensor) -> tuple:
         def advance(number: tf.Tensor, state: tuple) -> tuple:
             batch = tf.nest.map_structure(lambda values: tf.gather(values, number), batches)
@@ -121,4 +125,4 @@ def _program(
 
         return tf.while_loop(lambda number, _: number < count, advance, (0, state))[1]
 
-    return tf.function(steps, jit_compile=True, autograph=False)
+    return Program(steps, (name, likelihoods, layout))
