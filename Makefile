@@ -63,6 +63,7 @@ bench-more: env ## Measure the tables of the other pages in docs/, resuming
 	@$(call finish,treatments)
 	@$(ACTIVATE) python -m benchmarks.treatments.real
 	@$(ACTIVATE) python -m benchmarks.treatments.speed
+	@$(call finish,imputation)
 	@$(call finish,events)
 	@$(ACTIVATE) python -m benchmarks.events.speed
 	@$(call finish,papers.simulation)
