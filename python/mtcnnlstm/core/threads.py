@@ -1,11 +1,13 @@
-"""Linear algebra on one thread, so that no result depends on the number of cores."""
+"""Threads take whole jobs, and BLAS gets one, so that no result depends on their number."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from functools import cache
 from threading import Lock
+from typing import TypeVar
 
 import scipy.linalg  # noqa: F401  SciPy has a BLAS of its own, which must be loaded to be found.
 from threadpoolctl import ThreadpoolController
@@ -13,6 +15,16 @@ from threadpoolctl import ThreadpoolController
 _libraries = cache(ThreadpoolController)
 _lock, _limit = Lock(), ExitStack()
 _users = 0
+Job = TypeVar("Job")
+Result = TypeVar("Result")
+
+
+def in_threads(work: Callable[[Job], Result], jobs: Iterable[Job], threads: int) -> list[Result]:
+    """Do the jobs side by side. An error or an interrupt cancels those that have not begun."""
+    if len(jobs := list(jobs)) == 1 or threads == 1:
+        return list(map(work, jobs))
+    with one_blas_thread(), ThreadPoolExecutor(threads) as pool:
+        return list(pool.map(work, jobs))
 
 
 @contextmanager

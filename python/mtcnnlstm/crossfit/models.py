@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, TypeVar
 
@@ -10,8 +10,9 @@ import numpy as np
 import pandas as pd
 
 from ..core.arrays import Array, chunks
-from ..core.control import Control
+from ..core.control import Control, thread_count
 from ..core.errors import InputError, listing
+from ..core.threads import in_threads
 from ..data.covariates import Covariates
 from ..data.tables import Table, as_table
 from ..learners.ensemble import Ensemble
@@ -27,6 +28,7 @@ from .anchoring import Anchor
 from .complier_effects import ComplierEffects
 
 Kind = TypeVar("Kind", bound="Model")
+Value = TypeVar("Value")
 
 
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)
@@ -91,14 +93,22 @@ class Model:
         new = as_table(new)
         return self.covariates.read(new), new.index
 
+    @property
+    def threads(self) -> int:
+        """The most threads to compute on."""
+        return thread_count(Control())
+
+    def in_chunks(self, work: Callable[[Covariates], Value], covariates: Covariates) -> list[Value]:
+        """Work on a chunk of rows at a time, in each thread."""
+        some = chunks(len(covariates), CHUNK)
+        return in_threads(lambda rows: work(covariates.take(rows)), some, self.threads)
+
     def predictions(self, covariates: Covariates) -> list[Prediction]:
         """Predict each outcome under each arm, a chunk of rows at a time."""
         if len(covariates) == 0:
             empty = np.empty((0, self.treatment.coding.arms))
             return self.calibrated([Prediction(empty, empty)] * len(self.outcomes), covariates)
-        parts = [
-            self.all_predictions(covariates.take(c))[0] for c in chunks(len(covariates), CHUNK)
-        ]
+        parts = self.in_chunks(lambda some: self.all_predictions(some)[0], covariates)
         pairs = zip(zip(*parts, strict=True), self.calibrations, strict=True)
         return [
             replace(Prediction.merged(np.concatenate, each), calibration=c) for each, c in pairs
@@ -151,6 +161,10 @@ class Trained(Model):
     control: Control
     seed: int
     data: pd.DataFrame | None = None
+
+    @property
+    def threads(self) -> int:
+        return thread_count(self.control)
 
     def trained(self) -> Trained:
         return self

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any, TypeVar
@@ -12,9 +11,9 @@ import numpy as np
 import pandas as pd
 
 from ..core.arrays import Array
-from ..core.control import Control, thread_count
+from ..core.control import Control
 from ..core.progress import Report, part_of
-from ..core.threads import one_blas_thread
+from ..core.threads import in_threads, one_blas_thread
 from ..core.workers import run_tasks
 from ..features.basis import Basis
 from ..features.default import DefaultFeatures
@@ -129,11 +128,10 @@ class CrossFit(Trained):
             moments = [each.complier_table(k) for each in replicates]
             return moments, ComplierEffects.learn(replicates, k, moments, self.default_features())
 
-        with ThreadPoolExecutor(thread_count(self.control)) as pool:
-            tables, errors, anchors = zip(*pool.map(estimate, range(len(own))), strict=True)
-            compliers = list(
-                pool.map(on_compliers, range(len(own) * (self.sample.uptake is not None)))
-            )
+        numbers = range(len(own))
+        tables, errors, anchors = zip(*in_threads(estimate, numbers, self.threads), strict=True)
+        instrumented = () if self.sample.uptake is None else numbers
+        compliers = in_threads(on_compliers, instrumented, self.threads)
         splits = tuple(
             replace(
                 split,

@@ -92,9 +92,9 @@ class Coding:
             return links @ np.linalg.inv(self.modelled)
         return self.propensities(links) @ self.values
 
-    def link_of(self, effects: Array, links: Array) -> Array:
-        """Return the link of some effects under each arm, such that its expected value is zero."""
-        usual = np.sum(effects * self.expected(links), axis=1, keepdims=True)
+    def link_of(self, effects: Array, expected: Array) -> Array:
+        """Return the link of some effects under each arm, which is zero at the `expected` codes."""
+        usual = np.einsum("ij,ij->i", effects, expected)[:, None]
         return effects @ self.values[:, : self.modified].T - usual
 
 

@@ -9,7 +9,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 from scipy.special import stdtrit
 
-from ..core.arrays import Array, chunks
+from ..core.arrays import Array
 from ..core.errors import FitError, require_level
 from ..crossfit.anchoring import JACKKNIFE
 from ..crossfit.models import Model
@@ -18,7 +18,6 @@ from ..data.tables import Table
 from ..effects.individual import described, predicted_effects
 from ..effects.support import warn_of_unsupported
 from ..inference.rubin import barnard_rubin, between_share
-from ..learners.network.stack import CHUNK
 from ..learners.tasks import Prediction
 from ..treatments.base import Contrasts
 
@@ -98,10 +97,10 @@ def _errors(
             for each in fit.complier_effects
         )
         return np.array([np.vstack(each)[None] for each in parts])
-    some = (covariates.take(rows) for rows in chunks(len(covariates), CHUNK))
-    errors = np.sqrt(
-        np.dstack([_variances(fit, part, contrasts.weights, held_out) for part in some])
+    some = fit.in_chunks(
+        lambda part: _variances(fit, part, contrasts.weights, held_out), covariates
     )
+    errors = np.sqrt(np.dstack(some))
     critical = stdtrit([anchor.df for anchor in fit.anchors], (1 + level) / 2)
     return np.stack([errors, *[critical[:, None, None] * errors] * 2], axis=2)
 

@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ..core.arrays import Array, chunks
+from ..core.threads import in_threads
 from ..features.coding import Coding
 from ..features.modifiers import ModifierTerms
 from .blend import Blend
@@ -69,23 +70,25 @@ class Ensemble:
         if self.effects is None:
             return results
         design, coding = self.effects.terms.matrix(inputs), self.effects.coding
-        assignment, modified = design @ self.effects.propensity, slice(coding.modified)
+        expected = coding.expected(design @ self.effects.propensity)
+        modified = slice(coding.modified)
         for k, (model, result) in enumerate(zip(self.effects.models, results, strict=True)):
             for at, own in enumerate(folds or range(result.link.shape[1])):
                 before = self.blends[k].effects_in(result.link[0, at])[:, modified]
                 for link, number in zip(result.link[:, at], (own, -1), strict=True):
                     effect = model.effect(number, own, blended[k][1][at, ..., modified], design)
-                    link += coding.link_of(effect - before, assignment)
+                    link += coding.link_of(effect - before, expected)
         return results
 
-    def held_out(self, inputs: Inputs, folds: Array) -> list[Prediction]:
+    def held_out(self, inputs: Inputs, folds: Array, threads: int = 1) -> list[Prediction]:
         """Do as `predict`, for the rows of the fit, each by the models of its own fold."""
-        parts = [
-            self.predict(take(inputs, rows[part]), int(fold))
+        jobs = [
+            (rows[part], int(fold))
             for fold in np.unique(folds)
             for rows in [np.flatnonzero(folds == fold)]
             for part in chunks(len(rows), 4 * CHUNK)
         ]
+        parts = in_threads(lambda job: self.predict(take(inputs, job[0]), job[1]), jobs, threads)
         back = np.argsort(np.argsort(folds, kind="stable"))
         return [
             Prediction.merged(lambda each: np.concatenate(each, axis=2)[:, 0, back], task)

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from typing import Any, Protocol
 
@@ -12,6 +11,7 @@ import numpy as np
 from ..core.arrays import Array, own_arm, some_rows
 from ..core.control import Control, thread_count
 from ..core.progress import Report
+from ..core.threads import in_threads
 from ..features.basis import Basis
 from ..features.modifiers import ModifierTerms
 from ..inference.estimates import effective_rows
@@ -146,8 +146,10 @@ class NetworkLearner:
         return replace(plan, codes=codes, runs=[Run(schedule)], **published)  # type: ignore[arg-type]
 
     def _each(self, function: Callable[[int], Any], tasks: Sequence[Task]) -> list:
-        with ThreadPoolExecutor(thread_count(self.control)) as pool:
-            return list(pool.map(function, range(len(tasks))))
+        return in_threads(function, range(len(tasks)), thread_count(self.control))
+
+    def _held_out(self, ensemble: Ensemble, plan: Plan) -> list[Prediction]:
+        return ensemble.held_out(plan.inputs, plan.tasks[0].folds, thread_count(self.control))
 
     def _blended(self, stack: Stack, plan: Plan) -> _Blended:
         """Choose the blends and, for the default network, grow the trees."""
@@ -169,7 +171,7 @@ class NetworkLearner:
         if len(rows) == len(folds):
             members = [each for each, _ in ensemble.blended(outputs, inputs)]
         else:
-            members = [each.take([0]) for each in ensemble.held_out(plan.inputs, folds)]
+            members = [each.take([0]) for each in self._held_out(ensemble, plan)]
         return _Blended(ensemble, rows, inputs, outputs, members)
 
     def _against_regression(self, blended: _Blended, tasks: Sequence[Task]) -> Learned:
@@ -210,9 +212,9 @@ class NetworkLearner:
         ridge = np.diag(np.append(1e-6, np.ones(design.shape[1] - 1)))
         propensity = np.linalg.solve(design.T @ design + ridge, design.T @ assignment)
         ensemble = replace(learned.ensemble, effects=Effects(terms, coding, propensity, models))
-        both = ensemble.held_out(plan.inputs, plan.tasks[0].folds)
+        both = self._held_out(ensemble, plan)
         for each, own in zip(both, own_parts, strict=True):
-            each.link[1, rows] -= coding.link_of(own, assignment)
+            each.link[1, rows] -= coding.link_of(own, coding.expected(assignment))
         own_links = [each.link[1] for each in both]
         return Learned(ensemble, [each.take(0) for each in both], learned.candidates, own_links)
 

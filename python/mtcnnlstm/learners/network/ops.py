@@ -33,6 +33,15 @@ def _split(values: Array, sizes: int | list[int], axis: int) -> Any:
     return np.split(values, sizes if isinstance(sizes, int) else np.cumsum(sizes[:-1]), axis)
 
 
+def _sigmoid(values: Array) -> Array:
+    """In place and by NumPy's vectorised exp, this is several times as fast as SciPy's."""
+    result = np.negative(values)
+    with np.errstate(over="ignore", under="ignore"):
+        np.exp(result, out=result)
+        result += 1
+        return np.reciprocal(result, out=result)
+
+
 concat = _either("concat", np.concatenate)
 stack = _either("stack", np.stack)
 unstack = _either("unstack", lambda values, axis: np.moveaxis(values, axis, 0))
@@ -54,8 +63,7 @@ square = _either("square", np.square)
 exp = _either("exp", np.exp)
 log = _either("math.log", np.log)
 tanh = _either("tanh", np.tanh)
-# NumPy's tanh is vectorised, and cannot overflow.
-sigmoid = _either("sigmoid", lambda values: 0.5 * np.tanh(0.5 * values) + 0.5)
+sigmoid = _either("sigmoid", _sigmoid)
 softplus = _either("math.softplus", lambda values: np.logaddexp(values, 0))
 relu = _either("nn.relu", lambda values: np.maximum(values, 0))
 elu = _either("nn.elu", lambda values: np.maximum(values, np.expm1(np.minimum(values, 0))))

@@ -16,6 +16,8 @@ from .heads import Head, link, output_tasks, split_outputs
 from .plans import Plan
 
 CHUNK = 2048
+# The activations of so many rows stay in the processor's cache.
+_CACHED_ROWS = 512
 Inputs = dict[str, Array]
 # Each task's link and any extra zero, of shape (runs, folds, rows, arms).
 Outputs = list[tuple[Array, Array | None]]
@@ -59,9 +61,8 @@ class Stack:
     def predict(self, inputs: Inputs) -> Outputs:
         """Run every member, on a chunk of rows at a time."""
         count = len(next(iter(inputs.values())))
-        outputs = np.concatenate(
-            [self._forward(take(inputs, c)) for c in chunks(count, CHUNK)], axis=2
-        )
+        some = chunks(count, _CACHED_ROWS)
+        outputs = np.concatenate([self._forward(take(inputs, rows)) for rows in some], axis=2)
         softplus = architecture(self.architecture).softplus
 
         def by_run(values: Array) -> Array:
