@@ -1,6 +1,9 @@
 template:
   bootstrap: 5
 
+home:
+  sidebar: false
+
 navbar:
   structure:
     left: [intro, articles, reference, python, news]
