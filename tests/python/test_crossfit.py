@@ -19,7 +19,7 @@ from mtcnnlstm.learners.likelihoods import Gaussian
 from mtcnnlstm.learners.network.architecture import architecture
 from mtcnnlstm.learners.regression import Candidates
 from mtcnnlstm.learners.tasks import Task
-from mtcnnlstm.learners.trees import Leaves, Trees
+from mtcnnlstm.learners.trees import Boosting, Leaves, Trees
 from mtcnnlstm.scores.aipw import ArmScores
 from mtcnnlstm.scores.residual_regression import residual_regression
 from mtcnnlstm.study.sample import read_sample
@@ -58,7 +58,7 @@ def test_trees_find_a_step_in_the_effect_and_invent_none(jump, unit):
     columns, treated = rng.normal(size=(ROWS, 5)), rng.integers(2, size=ROWS)
     arm, effect, flat = treated - 0.5, 1 + jump * (columns[:, 2] > 0.3), np.zeros(ROWS)
     task = task_of(unit * (arm * effect + rng.normal(size=ROWS)), treated)
-    trees = Trees.grow(task, columns, flat, flat[:, None], arm[:, None], most=60, inflation=1)
+    trees = Trees.grow(task, Boosting(columns, 60), flat, flat[:, None], arm[:, None], inflation=1)
     whole = trees.candidates(columns, flat, flat[:, None])[1][2, :, 0] / unit
     assert np.sqrt(np.mean((whole - effect) ** 2)) < 0.15
     assert trees.whole_effect[0].has_splits == bool(jump)

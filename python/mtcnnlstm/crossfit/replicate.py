@@ -12,7 +12,7 @@ from scipy.special import expit
 
 from ..core.arrays import Array, own_arm
 from ..core.errors import FitError
-from ..features.basis import Basis
+from ..features.basis import Basis, screened
 from ..features.default import DefaultFeatures
 from ..outcomes import Outcome
 from ..outcomes.base import Models, with_rivals
@@ -31,10 +31,20 @@ from .uptake import Uptake, total
 Value = TypeVar("Value")
 
 
+def features_of(sample: Sample, ramps: int) -> DefaultFeatures:
+    """Learn the default model's encoding."""
+    features = DefaultFeatures.learn(sample.covariates, ramps)
+    return screened(features, sample.covariates, _labels(sample))
+
+
 def basis_of(sample: Sample, features: DefaultFeatures) -> Basis:
     """Build the basis, whose main covariates are those that follow the treatment and outcomes."""
+    return Basis.of(features, sample.covariates, _labels(sample))
+
+
+def _labels(sample: Sample) -> list[Array]:
     outcomes = [observed.counted(sample.weights).value for observed in sample.observed]
-    return Basis.of(features, sample.covariates, [sample.assigned] * len(outcomes) + outcomes)
+    return [sample.assigned] * len(outcomes) + outcomes
 
 
 @dataclass(frozen=True)

@@ -34,7 +34,7 @@ from .anchoring import Anchor
 from .complier_effects import ComplierEffects
 from .models import Trained, row_parts
 from .monte_carlo import monte_carlo_error, splits_needed
-from .replicate import Replicate, basis_of
+from .replicate import Replicate, basis_of, features_of
 from .split import Split, cross_fit
 
 Kind = TypeVar("Kind", bound="CrossFit")
@@ -67,7 +67,7 @@ class CrossFit(Trained):
         outcomes = tuple(outcome.prepare(observed, sample) for outcome, observed in pairs)
         # The package's own threads already fill the cores.
         with one_blas_thread():
-            default = DefaultFeatures.learn(sample.covariates, control.ramps)
+            default = features_of(sample, control.ramps)
             features: dict[str, Features] = {"default": default}
             if model != "default":
                 features[model] = PublishedFeatures.learn(sample.covariates, PRESETS[model].inputs)
@@ -188,7 +188,7 @@ class CrossFit(Trained):
         """Return the encoding behind the basis, whichever model the networks are."""
         if isinstance(self.features, DefaultFeatures):
             return self.features
-        return DefaultFeatures.learn(self.sample.covariates, self.control.ramps)
+        return features_of(self.sample, self.control.ramps)
 
     def training_predictions(self) -> list[Prediction]:
         """Predict each row of the fit from the models that never saw it."""

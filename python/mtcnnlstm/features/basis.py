@@ -10,7 +10,7 @@ import numpy as np
 
 from ..core.arrays import Array, chunks, some_rows
 from ..data.covariates import Covariates
-from .default import DefaultFeatures, compressed
+from .default import MOST_RAMPED, DefaultFeatures, compressed
 
 COSINES = 4
 _MOST_CURVED, _MOST_PAIRED, _MOST_MODIFIERS = 30, 10, 100
@@ -51,16 +51,10 @@ class Basis:
         cls, features: DefaultFeatures, covariates: Covariates, labels: Sequence[Array]
     ) -> Basis:
         """Build it. Where there are many covariates, the main ones follow the `labels` most."""
-        count, numeric = len(covariates), len(features.knots)
-        linear = np.empty((count, len(features.kept)), np.float32)
-        ranks = np.empty((count, numeric), np.float32)
-        for rows, standard, rank in features.standardised(covariates):
-            linear[rows], ranks[rows] = standard, rank
-        scales = np.append(np.ones(numeric), 2 / np.ptp(linear[:, numeric:], axis=0))
-        linear *= scales
+        count, (linear, scales, ranks) = len(covariates), _columns(features, covariates)
         rare = np.einsum("ij,ij->j", linear, linear, dtype=float) < 4 * _RARE * (1 - _RARE) * count
         order = _by_association(linear, ranks, labels)
-        curved = order[order < numeric][:_MOST_CURVED]
+        curved = order[order < ranks.shape[1]][:_MOST_CURVED]
         first, second = np.triu_indices(min(len(curved), _MOST_PAIRED), 1)
         curves = np.empty((count, len(curved), COSINES + 1), np.float32)
         products = np.empty((count, len(first)), np.float32)
@@ -86,6 +80,29 @@ class Basis:
         """The modifiers' columns, in which far values count for less."""
         scales = self.scales[self.modifiers].astype(np.float32)
         return compressed(self.linear[:, self.modifiers] / scales) * scales
+
+
+def screened(
+    features: DefaultFeatures, covariates: Covariates, labels: Sequence[Array]
+) -> DefaultFeatures:
+    """Keep the ramps of the columns that follow the `labels` most, if there are too many."""
+    if len(features.ranks) <= MOST_RAMPED:
+        return features
+    linear, _, ranks = _columns(features, covariates)
+    order = _by_association(linear, ranks, labels)
+    return features.with_ramps_of(np.sort(order[order < ranks.shape[1]][:MOST_RAMPED]))
+
+
+def _columns(features: DefaultFeatures, covariates: Covariates) -> tuple[Array, Array, Array]:
+    """Return a basis's `linear` and `scales`, and the ranks of the ramped columns."""
+    linear = np.empty((len(covariates), len(features.kept)), np.float32)
+    ranks = np.empty((len(covariates), len(features.ranks)), np.float32)
+    for rows, standard, rank in features.standardised(covariates):
+        linear[rows], ranks[rows] = standard, rank
+    numeric = len(features.knots)
+    scales = np.append(np.ones(numeric), 2 / np.ptp(linear[:, numeric:], axis=0))
+    linear *= scales
+    return linear, scales, ranks
 
 
 def cosines(ranks: Array, count: int) -> Array:

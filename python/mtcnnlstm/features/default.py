@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -24,6 +24,8 @@ _CHUNK_VALUES = 500_000
 _PADDING = 4
 # Neighbouring ramps move together, so on a full scale their steps in training would add up.
 RAMP_SCALE = 0.28
+# Ramps are most of the network's work, so in a wide table only so many columns have them.
+MOST_RAMPED = 64
 
 
 @dataclass(frozen=True)
@@ -34,11 +36,13 @@ class DefaultFeatures:
     ----------
     kept
         The columns in use: those that vary and are not copies of another. The curved ones,
-        which take more than two values and so have ramps, come first.
+        which take more than two values, come first.
     centre, spread
         Of the kept columns.
-    knots, ranks : (curved, quantiles)
-        Quantiles of the curved columns, and the mid-ranks of the quantiles on (0, 1).
+    knots : (curved, quantiles)
+        Quantiles of the curved columns.
+    ranks : (ramped, quantiles)
+        The mid-ranks of those quantiles on (0, 1), for the first columns, which have ramps.
     """
 
     columns: Columns
@@ -88,28 +92,35 @@ class DefaultFeatures:
             ramps,
         )
 
+    def with_ramps_of(self, columns: Array) -> DefaultFeatures:
+        """Put some curved columns first, and take the ramps of the others away."""
+        order = np.append(columns, np.setdiff1d(np.arange(len(self.kept)), columns))
+        moved = {name: getattr(self, name)[order] for name in ("kept", "centre", "spread")}
+        knots = self.knots[order[: len(self.knots)]]
+        return replace(self, knots=knots, ranks=self.ranks[columns], **moved)
+
     def transform(self, covariates: Covariates) -> dict[str, Array]:
-        """Return `linear` (rows, columns), `ramps` (rows, ramps, curved) and any histories."""
-        count, curved = len(covariates), len(self.knots)
+        """Return `linear` (rows, columns), `ramps` (rows, ramps, ramped) and any histories."""
+        count, ramped = len(covariates), len(self.ranks)
         linear = np.zeros((count, _padded(len(self.kept))), np.float32)
-        ramps = np.zeros((count, max(self.ramps, 1), _padded(curved)), np.float32)
+        ramps = np.zeros((count, max(self.ramps, 1), _padded(ramped)), np.float32)
         steps = np.arange(self.ramps)[:, None]
         for rows, standard, rank in self.standardised(covariates):
             linear[rows, : len(self.kept)] = compressed(standard)
-            if curved and self.ramps:
+            if ramped and self.ramps:
                 ramp = np.clip(self.ramps * rank[:, None] - steps, 0, 1)
-                ramps[rows, :, :curved] = RAMP_SCALE * (ramp - 1 + (steps + 0.5) / self.ramps)
+                ramps[rows, :, :ramped] = RAMP_SCALE * (ramp - 1 + (steps + 0.5) / self.ramps)
         sequences = enumerate(self.histories.transform(covariates))
         return {"linear": linear, "ramps": ramps} | {
             f"history{number}": compressed(sequence) for number, sequence in sequences
         }
 
     def standardised(self, covariates: Covariates) -> Iterator[tuple[slice, Array, Array]]:
-        """Yield chunks of rows, their standardised columns, and the ranks of the curved ones."""
+        """Yield chunks of rows, their standardised columns, and the ranks of the ramped ones."""
         for rows in chunks(len(covariates), max(_CHUNK_VALUES // _padded(len(self.kept)), 1)):
             values = _values(self.columns, self.histories, covariates.take(rows))[:, self.kept]
-            ranks = np.empty((len(values), len(self.knots)), np.float32)
-            for j, known in enumerate(zip(self.knots, self.ranks, strict=True)):
+            ranks = np.empty((len(values), len(self.ranks)), np.float32)
+            for j, known in enumerate(zip(self.knots, self.ranks, strict=False)):
                 ranks[:, j] = np.interp(values[:, j], *known)
             yield rows, (values - self.centre) / self.spread, ranks
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -10,10 +10,11 @@ import numpy as np
 from scipy.optimize import nnls
 
 from ..core.arrays import Array, of_arm, own_arm
+from ..core.threads import in_threads
 from ..features.coding import decomposition
 from .regression import Regression
 from .tasks import Prediction, Task
-from .trees import Trees
+from .trees import Boosting, Trees
 
 # Candidates that the rows cannot tell apart share their weight.
 _RIDGE = 0.5
@@ -54,18 +55,27 @@ class Blend:
         return cls(offsets.T, blend_weights(task, [own], links.shape[1]), codes)
 
     def with_trees(
-        self, task: Task, links: Array, columns: Array, most: int, inflation: float
+        self,
+        task: Task,
+        links: Array,
+        columns: Array,
+        boosting: Callable[[int], Boosting],
+        inflation: float,
+        threads: int,
     ) -> Blend:
-        """Grow each fold's trees from its networks, and weigh them."""
+        """Grow each fold's trees from its networks, by its `boosting`, and weigh them."""
         codes, folds = of_arm(self.codes, task.assigned), links.shape[1]
-        trees, bases, effects = [], np.empty((2, len(codes))), np.empty((3, *codes.shape))
-        for fold in range(folds):
+        bases, effects = np.empty((2, len(codes))), np.empty((3, *codes.shape))
+
+        def grow(fold: int) -> Trees:
             base, effect = self._network(fold, links[:, fold])
             own, others = task.folds == fold, task.folds != fold
-            training = (values[others] for values in (columns, base, effect, codes))
-            trees.append(Trees.grow(task.take(others), *training, most=most, inflation=inflation))
-            parts = trees[-1].candidates(columns[own], base[own], effect[own])
-            bases[:, own], effects[:, own] = parts
+            training = base[others], effect[others], codes[others]
+            trees = Trees.grow(task.take(others), boosting(fold), *training, inflation)
+            bases[:, own], effects[:, own] = trees.candidates(columns[own], base[own], effect[own])
+            return trees
+
+        trees = in_threads(grow, range(folds), threads)
         weights = blend_weights(task, [bases, np.sum(effects * codes, axis=2)], folds)
         return replace(self, trees=tuple(trees), tree_weights=weights)
 

@@ -41,7 +41,7 @@ def penalised_glm(
     observed, design, weights = observed.take(used), design[used], weights[used]
     labels, penalties = likelihood.labels(observed), terms.penalties
     gram, hessian = _gram(design, weights), np.ones(len(weights))
-    constant = terms.inverse(gram, penalties) @ (weights @ design)
+    constant = terms.solver(gram, penalties).solve(weights @ design)
     start = (labels.shift + labels.start) * constant * (offset is None)
     link = design @ start + (0 if offset is None else offset[used])
     change, residual_share = np.zeros(len(start)), 1.0
@@ -55,9 +55,9 @@ def penalised_glm(
             pearson = (weights @ gradient**2) / (weights @ hessian) / residual_share
             dispersion = max(pearson, 1e-12 * labels.scale**2) if likelihood.dispersed else 1
             penalties = terms.learn_penalties(gram, moment, dispersion, penalties, rounds=1)
-        inverse = terms.inverse(gram, penalties)
-        residual_share = max(1 - np.sum(inverse * gram) / len(link), 0.1)
-        step = inverse @ moment - change
+        solver = terms.solver(gram, penalties)
+        residual_share = max(1 - solver.df / len(link), 0.1)
+        step = solver.solve(moment) - change
         moved = design @ step
         length = np.abs(moved).max() / labels.scale
         taken = _LONGEST_STEP / max(length, _LONGEST_STEP)

@@ -24,6 +24,7 @@ from .presets import BATCH, PRESETS
 from .recipes import DEEP_RECIPES, NUISANCE_RECIPES, OUTCOME_RECIPES, STRONG_SIGNAL, Recipe
 from .regression import MOST_ROWS, Candidates, held_out
 from .tasks import Prediction, Task
+from .trees import Boosting
 
 
 @dataclass(frozen=True)
@@ -100,15 +101,18 @@ class NetworkLearner:
         control, plan = self.control, self._outcome_plan(outcomes)
         plans = [plan, self._plan(nuisances, NUISANCE_RECIPES)] if nuisances else [plan]
         stack, *others = train_stacks(plans, control, rng, lambda share: report(0.8 * share))
-        blended = self._blended(stack, plan)
+        binned: dict[bytes, Boosting] = {}
+        blended = self._blended(stack, plan, binned)
         adaptive = self.model == "default" and not control.steps
         if adaptive and max(map(_signal, outcomes, blended.members)) > STRONG_SIGNAL:
             deeper = replace(plan, runs=self._plan(outcomes, DEEP_RECIPES).runs)
             (more,) = train_stacks([deeper], control, rng, lambda share: report(0.8 + 0.2 * share))
-            blended = self._blended(stack.extended(more), plan)
+            blended = self._blended(stack.extended(more), plan, binned)
         learned, further = self._against_regression(blended, outcomes), None
         if nuisances:
-            further = self._against_regression(self._blended(others[0], plans[1]), nuisances)
+            further = self._against_regression(
+                self._blended(others[0], plans[1], binned), nuisances
+            )
         if self.model == "default":
             links = self.known_log_odds
             if links is None and further:
@@ -145,17 +149,21 @@ class NetworkLearner:
         published = {"architecture": preset.architecture, "inputs": self.inputs[self.model]}
         return replace(plan, codes=codes, runs=[Run(schedule)], **published)  # type: ignore[arg-type]
 
+    @property
+    def _threads(self) -> int:
+        return thread_count(self.control)
+
     def _each(self, function: Callable[[int], Any], tasks: Sequence[Task]) -> list:
-        return in_threads(function, range(len(tasks)), thread_count(self.control))
+        return in_threads(function, range(len(tasks)), self._threads)
 
     def _held_out(self, ensemble: Ensemble, plan: Plan) -> list[Prediction]:
-        return ensemble.held_out(plan.inputs, plan.tasks[0].folds, thread_count(self.control))
+        return ensemble.held_out(plan.inputs, plan.tasks[0].folds, self._threads)
 
-    def _blended(self, stack: Stack, plan: Plan) -> _Blended:
-        """Choose the blends and, for the default network, grow the trees."""
+    def _blended(self, stack: Stack, plan: Plan, binned: dict[bytes, Boosting]) -> _Blended:
+        """Choose the blends and grow any trees. Tasks with the same rows share what is `binned`."""
         folds, effective = plan.tasks[0].folds, _effective_rows(plan.tasks)
         inputs = take(plan.inputs, rows := some_rows(len(folds), MOST_ROWS))
-        outputs = stack.predict(inputs)
+        outputs = stack.predict(inputs, self._threads)
 
         def learn(k: int) -> Blend:
             known = np.flatnonzero(plan.tasks[k].observed.present[rows])
@@ -165,9 +173,16 @@ class NetworkLearner:
                 return blend
             inflation = plan.tasks[k].observed.present.sum() / effective[k]
             columns = inputs["linear"][known]
-            return blend.with_trees(task, links, columns, self.control.trees, inflation)
 
-        ensemble = Ensemble(stack, tuple(self._each(learn, plan.tasks)))
+            def boosting(fold: int) -> Boosting:
+                training = task.folds != fold
+                if (key := known[training].tobytes()) not in binned:
+                    binned[key] = Boosting(columns[training], self.control.trees)
+                return binned[key]
+
+            return blend.with_trees(task, links, columns, boosting, inflation, self._threads)
+
+        ensemble = Ensemble(stack, tuple(map(learn, range(len(plan.tasks)))))
         if len(rows) == len(folds):
             members = [each for each, _ in ensemble.blended(outputs, inputs)]
         else:

@@ -8,9 +8,8 @@ grows them, and NumPy alone predicts from them.
 from __future__ import annotations
 
 import re
-from collections.abc import Callable
 from dataclasses import dataclass
-from functools import reduce
+from functools import partial, reduce
 from types import ModuleType
 
 import numpy as np
@@ -97,12 +96,10 @@ class Trees:
     def grow(
         cls,
         task: Task,
-        columns: Array,
+        boosting: Boosting,
         base: Array,
         effect: Array,
         codes: Array,
-        *,
-        most: int,
         inflation: float,
     ) -> Trees:
         """Boost from a network's fit, base + codes @ effect, to its own training rows.
@@ -114,7 +111,7 @@ class Trees:
         # LightGBM works in single precision, so the outcome's units are taken out.
         scale = float(hessian.mean() ** -0.5)
         residual, weights = gradient / hessian / scale, hessian * scale**2
-        boost = boosting(columns, most, _EVIDENCE * inflation)
+        columns, boost = boosting.columns, partial(boosting.grow, evidence=_EVIDENCE * inflation)
         for_base = boost(residual, weights, 0.5)
         residual = residual - for_base.predict(columns)
         modified = task.coding.modified * task.given_treatment
@@ -157,25 +154,23 @@ def import_lightgbm() -> ModuleType:
     return lightgbm
 
 
-def boosting(columns: Array, most: int, evidence: float) -> Callable[[Array, Array, float], Leaves]:
-    """Bin the columns once, for a function of values, weights and a learning rate.
+class Boosting:
+    """Grows at `most` so many trees on some columns, which it bins once. It serves one thread."""
 
-    It grows at `most` so many trees, whose splits must cut the squares by `evidence`.
-    """
-    lightgbm = import_lightgbm()
-    binned = lightgbm.Dataset(columns, np.zeros(len(columns)), params=_SETTINGS).construct()
+    def __init__(self, columns: Array, most: int) -> None:
+        self.columns, self.most, labels = columns, most, np.zeros(len(columns))
+        self._binned = import_lightgbm().Dataset(columns, labels, params=_SETTINGS).construct()
 
-    def boost(values: Array, weights: Array, learning_rate: float) -> Leaves:
-        binned.set_field("label", values).set_field("weight", weights)
+    def grow(self, values: Array, weights: Array, learning_rate: float, evidence: float) -> Leaves:
+        """Fit the values by splits that each cut the squares by `evidence`."""
+        self._binned.set_field("label", values).set_field("weight", weights)
         settings = {
             "learning_rate": learning_rate,
             "min_gain_to_split": evidence,
             "lambda_l2": 5 * weights.mean(),
         }
-        booster = lightgbm.Booster(_SETTINGS | settings, binned)
-        for _ in range(most):
+        booster = import_lightgbm().Booster(_SETTINGS | settings, self._binned)
+        for _ in range(self.most):
             if booster.update():
                 break
         return Leaves.parse(booster.model_to_string())
-
-    return boost

@@ -92,6 +92,28 @@ def _interacted(one: Array, other: Array) -> Array:
 
 
 @dataclass(frozen=True)
+class Solver:
+    """The inverse of a Gram matrix with a `ridge` on its diagonal, as `root @ root.T`."""
+
+    root: Array
+    ridge: Array
+
+    def solve(self, moment: Array) -> Array:
+        """Multiply by the inverse."""
+        return self.root @ (self.root.T @ moment)
+
+    @property
+    def diagonal(self) -> Array:
+        """That of the inverse."""
+        return np.einsum("ij,ij->i", self.root, self.root)
+
+    @property
+    def df(self) -> float:
+        """The regression's degrees of freedom."""
+        return float(np.sum(1 - self.ridge * self.diagonal))
+
+
+@dataclass(frozen=True)
 class Terms:
     """The blocks of one regression. Its matrix is built in chunks of rows, to bound the memory."""
 
@@ -147,12 +169,14 @@ class Terms:
             for rows in chunks(len(block.values), self.chunk) if block.width else ():
                 yield rows, block, self.membership == number
 
-    def inverse(self, gram: Array, penalties: Array) -> Array:
-        """Invert the penalised Gram matrix."""
+    def solver(self, gram: Array, penalties: Array) -> Solver:
+        """Factorise the penalised Gram matrix."""
         # The last term keeps collinear columns positive definite in spite of rounding.
-        penalised = gram + np.diag(penalties[self.membership] + 1e-11 * np.diag(gram))
-        triangle = lapack.dpotri(np.linalg.cholesky(penalised).T)[0]
-        return triangle + np.triu(triangle, 1).T
+        ridge = penalties[self.membership] + 1e-11 * np.diag(gram)
+        penalised = gram.copy()
+        penalised[np.diag_indices(len(gram))] += ridge
+        upper = np.linalg.cholesky(penalised).T
+        return Solver(lapack.dtrtri(upper, overwrite_c=True)[0], ridge)
 
     def learn_penalties(
         self, gram: Array, moment: Array, dispersion: float, start: Array, rounds: int
@@ -165,9 +189,9 @@ class Terms:
         prior_df = np.array([block.prior_df for block in self.blocks])
         learned, penalties, count = np.isfinite(prior_df), start.copy(), len(self.blocks)
         for _ in range(rounds * learned.any()):
-            inverse = self.inverse(gram, penalties)
-            shares = 1 - penalties[self.membership] * np.diag(inverse)
+            solver = self.solver(gram, penalties)
+            shares = 1 - penalties[self.membership] * solver.diagonal
             df = np.bincount(self.membership, shares, count) + prior_df
-            squares = np.bincount(self.membership, (inverse @ moment) ** 2, count) / dispersion
+            squares = np.bincount(self.membership, solver.solve(moment) ** 2, count) / dispersion
             penalties[learned] = df[learned] / (squares + prior_df / self.penalties)[learned]
         return np.minimum(penalties, [block.ceiling for block in self.blocks])

@@ -96,9 +96,9 @@ class Balancing:
             held_out = residual + signed * own_arm(start.optimism, assigned)
             dispersion = np.average(held_out**2, weights=weights) + 1e-300
             penalties = terms.learn_penalties(gram, moment, dispersion, terms.penalties, _ROUNDS)
-        inverse = terms.inverse(gram, penalties)
+        root = terms.solver(gram, penalties).root
         rows_of = task.coding, assigned, weights, task.clusters
-        return cls(terms, start, *rows_of, derivative, penalties, inverse)
+        return cls(terms, start, *rows_of, derivative, penalties, root @ root.T)
 
     def adjusted(self, residuals: Residuals) -> Array:
         """Return the adjusted fitted values, of shape (rows, arms, quantities)."""

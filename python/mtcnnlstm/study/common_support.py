@@ -12,7 +12,7 @@ from ..core.arrays import Array, chunks, some_rows
 from ..data.conditions import Condition
 from ..data.covariates import Covariate, Covariates
 from ..features.columns import Columns
-from ..learners.trees import Leaves, boosting
+from ..learners.trees import Boosting, Leaves
 from ..treatments.base import Treatment
 from .sample import Sample
 
@@ -70,7 +70,7 @@ class Preference:
         slopes = np.linalg.solve(gram, log_odds @ standard) / scale
         line = np.append(log_odds.mean() - centre @ slopes, slopes)
         left = log_odds - line[0] - values @ slopes
-        trees = boosting(values, _TREES, 0.001 * len(rows))(left, np.ones(len(rows)), 0.5)
+        trees = Boosting(values, _TREES).grow(left, np.ones(len(rows)), 0.5, 0.001 * len(rows))
         copy = cls(columns, line, trees, -np.inf)
         return replace(copy, limit=_limit(copy.log_odds(sample.covariates), in_arm))
 

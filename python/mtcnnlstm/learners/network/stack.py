@@ -11,6 +11,7 @@ import numpy as np
 
 from ...core.arrays import Array, chunks
 from ...core.control import Control, thread_count
+from ...core.threads import in_threads
 from .architecture import architecture
 from .heads import Head, link, output_tasks, split_outputs
 from .plans import Plan
@@ -58,11 +59,11 @@ class Stack:
         }
         return replace(self, weights=weights)
 
-    def predict(self, inputs: Inputs) -> Outputs:
+    def predict(self, inputs: Inputs, threads: int = 1) -> Outputs:
         """Run every member, on a chunk of rows at a time."""
         count = len(next(iter(inputs.values())))
-        some = chunks(count, _CACHED_ROWS)
-        outputs = np.concatenate([self._forward(take(inputs, rows)) for rows in some], axis=2)
+        some = (take(inputs, rows) for rows in chunks(count, _CACHED_ROWS))
+        outputs = np.concatenate(in_threads(self._forward, some, threads), axis=2)
         softplus = architecture(self.architecture).softplus
 
         def by_run(values: Array) -> Array:
