@@ -1,6 +1,9 @@
 template:
   bootstrap: 5
 
+news:
+  cran_dates: false
+
 home:
   sidebar: false
 

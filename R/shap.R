@@ -14,6 +14,7 @@
 #' @param background How many rows of the fit to compare with. `baseline` is their mean effect.
 #' @param coalitions The most sets of covariates to evaluate. By default all for up to 7 covariates,
 #'   which is exact, and otherwise 100 and 4 for each covariate.
+#' @param progress Whether long work shows a progress bar.
 #' @param seed By default, the fit's.
 #' @param object,values A result of `shap_values()`.
 #' @param type `"importance"` ranks the covariates. `"dependence"` sets one covariate's SHAP values
@@ -34,13 +35,14 @@
 #' autoplot(values, type = "case")
 #' @export
 shap_values <- function(fit, newdata = NULL, ..., scale = "response", arm = NULL, doses = NULL,
-                        rows = 100, background = 50, coalitions = NULL, seed = NULL) {
+                        rows = 100, background = 50, coalitions = NULL, seed = NULL,
+                        progress = TRUE) {
   check_no_dots(...)
   require_packages("shap>=0.46")
   table <- call_fit(
     fit, "shap_values", new_frame(fit, newdata),
     scale = scale, arm = arm, doses = doses, rows = rows, background = background,
-    coalitions = coalitions, seed = seed
+    coalitions = coalitions, seed = seed, progress = progress_callback(progress, "Explaining")
   )
   as_result(table, "shap")
 }

@@ -16,7 +16,8 @@ shap_values(
   rows = 100,
   background = 50,
   coalitions = NULL,
-  seed = NULL
+  seed = NULL,
+  progress = TRUE
 )
 
 shap_importance(values)
@@ -48,6 +49,8 @@ were new.}
 which is exact, and otherwise 100 and 4 for each covariate.}
 
 \item{seed}{By default, the fit's.}
+
+\item{progress}{Whether long work shows a progress bar.}
 
 \item{object, values}{A result of \code{shap_values()}.}
 

@@ -16,7 +16,7 @@ from benchmarks.report.__main__ import PAGE, with_section
 from benchmarks.report.tables import markdown
 from benchmarks.timings.calls import calls
 
-SIZES = (300, 20_000)
+SIZES = (500, 20_000)
 
 
 def _python() -> Iterator[tuple[str, int, float]]:

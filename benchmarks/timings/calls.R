@@ -7,7 +7,8 @@ plain <- c(
   "augment", "cate_summary", "shap_values", "best_linear_projection", "calibration_test", "rate",
   "toc", "checks", "balance", "overlap", "propensities", "censoring_support", "compare_fit",
   "rootogram", "confounding_sensitivity", "misclassification_sensitivity", "covariate_support",
-  "cate_groups", "cate_groups_profile", "row_scores"
+  "cate_groups", "cate_groups_profile", "row_scores", "cate_groups_test", "table_one",
+  "effect_table", "numbers_at_risk", "e_values"
 )
 baselines <- c("ipw", "regression")
 formula <- y1 + counts(y2) + Surv(y3, event) ~ x1 + x2 + x3 + x4 + x5 + x6
@@ -27,13 +28,16 @@ for (rows in as.integer(arguments[-1])) {
   timed("fit_published", fit_published(formula, data, "z", model = "copula", seed = 1))
   for (name in c("cate", "predict", "cate_interval")) timed(name, match.fun(name)(fit, data))
   for (name in plain) timed(name, match.fun(name)(fit))
-  for (name in c("group_test", "group_differences")) timed(name, match.fun(name)(fit, "high"))
+  for (name in c("group_test", "group_differences", "subgroup_effects")) {
+    timed(name, match.fun(name)(fit, "high"))
+  }
   for (name in c("learn_policy", "policy_budget", "policy_tradeoff")) {
     timed(name, match.fun(name)(fit, c(y2 = 1, y3 = 1)))
   }
   timed("policy_value", policy_value(fit, 1 * data$high, c(y2 = 1)))
   path <- tempfile()
   timed("plot", ggplot2::ggsave(path, autoplot(fit), device = "png", width = 7, height = 3))
+  timed("write_report", write_report(fit, tempfile(fileext = ".html")))
   timed("save", save_mtcnnlstm(fit, path))
   timed("load", load_mtcnnlstm(path))
   explained <- shap_values(fit, rows = 10)

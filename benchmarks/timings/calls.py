@@ -17,6 +17,7 @@ PLAIN = (
     *("rate", "toc", "checks", "balance", "overlap", "propensities", "censoring_support"),
     *("compare_fit", "rootogram", "confounding_sensitivity", "misclassification_sensitivity"),
     *("covariate_support", "cate_groups", "cate_groups_profile", "row_scores"),
+    *("cate_groups_test", "table_one", "effect_table", "numbers_at_risk", "e_values"),
 )
 BASELINES = ["ipw", "regression"]
 
@@ -36,12 +37,13 @@ def calls(rows: int, folder: Path) -> Iterator[tuple[str, Callable[[], object]]]
         yield name, partial(getattr(fit, name), data)
     for name in PLAIN:
         yield name, getattr(fit, name)
-    for name in ("group_test", "group_differences"):
+    for name in ("group_test", "group_differences", "subgroup_effects"):
         yield name, partial(getattr(fit, name), "high")
     for name in ("learn_policy", "policy_budget", "policy_tradeoff"):
         yield name, partial(getattr(fit, name), {"y2": 1, "y3": 1})
     yield "policy_value", partial(fit.policy_value, 1 * data.high, utility={"y2": 1})
     yield "plot", lambda: fit.plot().savefig(os.devnull, format="png")
+    yield "write_report", partial(fit.write_report, folder / "report.html")
     yield "save", partial(fit.save, path)
     yield "load", lambda: m.load(path).ate()
     yield "shap_importance", partial(m.shap_importance, fit.shap_values(rows=10))

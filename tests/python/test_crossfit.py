@@ -10,7 +10,7 @@ from mtcnnlstm import Control, fit_mtcnnlstm
 from mtcnnlstm.crossfit.folds import assign_folds
 from mtcnnlstm.data.covariates import Covariates
 from mtcnnlstm.data.observed import Values
-from mtcnnlstm.features.basis import Basis
+from mtcnnlstm.features.basis import Basis, screened
 from mtcnnlstm.features.coding import Coding
 from mtcnnlstm.features.default import DefaultFeatures
 from mtcnnlstm.inference.estimates import effective_rows
@@ -188,6 +188,21 @@ def test_other_row_counts_reuse_the_program_and_threads_change_nothing(study, fi
     compiled = training._program.cache_info().misses
     assert effects(437, 1).equals(effects(437, 2))
     assert training._program.cache_info().misses == compiled
+
+
+def test_a_wide_table_keeps_the_ramps_that_matter_and_every_column():
+    rng = np.random.default_rng(0)
+    data = pd.DataFrame(rng.normal(size=(500, 150))).add_prefix("x").assign(flag=[0, 1] * 250)
+    covariates = Covariates.learn(data, list(data))
+    labels = [np.asarray(data.x140**2 + data.x149 + rng.normal(size=500))]
+    whole = DefaultFeatures.learn(covariates, 10)
+    few = screened(whole, covariates, labels)
+    before, after = whole.transform(covariates), few.transform(covariates)
+    assert {140, 149} < set(few.kept[:64])
+    np.testing.assert_array_equal(after["linear"][:, :151], before["linear"][:, few.kept])
+    np.testing.assert_array_equal(after["ramps"], before["ramps"][..., few.kept[:64]])
+    basis = Basis.of(few, covariates, labels)
+    assert set(few.kept[basis.curved[:2]]) == {140, 149}
 
 
 def test_large_tables_keep_alternating_and_rare_columns_but_not_single_rows():

@@ -4,9 +4,18 @@ import os
 import sys
 from concurrent.futures import ThreadPoolExecutor
 
+import numpy as np
 import pytest
 
+from mtcnnlstm import Control
+from mtcnnlstm.data.observed import Values
+from mtcnnlstm.features.coding import Coding
+from mtcnnlstm.learners.likelihoods import Gaussian
 from mtcnnlstm.learners.network import disk_cache
+from mtcnnlstm.learners.network.plans import Plan
+from mtcnnlstm.learners.network.stack import train_stacks
+from mtcnnlstm.learners.recipes import LEAN
+from mtcnnlstm.learners.tasks import Task
 from tests.python.test_saving import run_python
 
 # So many covariates that XLA would split its loops among threads.
@@ -46,6 +55,33 @@ def test_neither_the_threads_nor_the_cache_change_a_weight(folder):
     entry.write_bytes(entry.read_bytes()[:-1000])
     assert run_python(WIDE_FIT, 2) == compiled
     assert len(disk_cache.read(entry.stem)) == 2
+
+
+def test_a_likelihood_that_is_edited_under_the_same_name_is_compiled_again(folder):
+    def trained(factor):
+        class Own(Gaussian):
+            def loss(self, outputs, value, auxiliary, weight):
+                return super().loss(outputs, factor * value, auxiliary, weight)
+
+        rng, control = np.random.default_rng(0), Control(steps=60)
+        x, arm, folds = rng.normal(size=(200, 4)), np.arange(200) % 2, np.arange(200) // 40
+        task = Task(Own(), Values(x[:, 0]), Coding.of_arms(2), arm, np.ones(200), folds)
+        inputs = {"linear": np.float32(x), "ramps": np.zeros((200, 1, 4), np.float32)}
+        runs = [LEAN.run(np.array([200]), control)]
+        plan = Plan("default", inputs, [task], task.coding.values, np.arange(5), np.ones(1), runs)
+        (stack,) = train_stacks([plan], control, rng, lambda share: None)
+        return np.corrcoef(stack.predict(inputs)[0][0].mean(axis=(0, 1, 3)), x[:, 0])[0, 1]
+
+    assert trained(1) > 0.9
+    assert trained(-1) < -0.9
+    assert not folder.exists()
+
+
+def test_a_package_that_changed_under_a_running_process_stores_nothing(monkeypatch):
+    monkeypatch.setattr(disk_cache, "LOADED", np.inf)
+    assert disk_cache.name_of("one") == disk_cache.name_of("one") != disk_cache.name_of("other")
+    monkeypatch.setattr(disk_cache, "LOADED", 0)
+    assert disk_cache.name_of("one") is None
 
 
 def test_a_damaged_or_misnamed_entry_is_not_read(folder):

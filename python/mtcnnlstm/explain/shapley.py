@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike
 
 from ..core.arrays import Array, chunks
 from ..core.errors import FitError, InputError, checked_count, require_choice
+from ..core.progress import Progress, Report, reporting
 from ..crossfit.models import Trained
 from ..data.covariates import Covariate, Covariates
 from ..data.tables import Table, as_pandas
@@ -33,6 +34,7 @@ def shap_values(
     background: int = 50,
     coalitions: int | None = None,
     seed: int | None = None,
+    progress: Progress = True,
 ) -> pd.DataFrame:
     """Split each row's predicted effects among its covariates.
 
@@ -55,6 +57,8 @@ def shap_values(
         exact, and otherwise 100 and 4 for each covariate.
     seed
         By default, the fit's.
+    progress
+        As in `fit_mtcnnlstm`.
 
     Returns
     -------
@@ -93,15 +97,17 @@ def shap_values(
         return predicted
 
     widths = [span.stop - span.start for _, span in training.spans()]
-    values, baseline = shapley(
-        effects,
-        explained.values,
-        training.values[reference],
-        shares,
-        np.repeat(np.arange(len(widths)), widths),
-        _budget(coalitions, len(widths)),
-        game_seed,
-    )
+    with reporting(progress, "Explaining") as report:
+        values, baseline = shapley(
+            effects,
+            explained.values,
+            training.values[reference],
+            shares,
+            np.repeat(np.arange(len(widths)), widths),
+            _budget(coalitions, len(widths)),
+            game_seed,
+            report,
+        )
     table = _table(fit.names, explained, index, values, baseline, effects(explained.values))
     return described(table, fit, contrast)
 
@@ -114,6 +120,7 @@ def shapley(
     players: Array,
     coalitions: int,
     seed: int,
+    report: Report = lambda share: None,
 ) -> tuple[Array, Array]:
     """Return values of shape (rows, outputs, players), and the baseline of each output.
 
@@ -134,6 +141,8 @@ def shapley(
             mixed = np.where(own, explained[row, None], background)
             outputs = model(mixed.reshape(-1, len(players)))
             worth.append(shares @ outputs.reshape(len(row), len(background), -1))
+            if len(present) > 1:  # The single ones are those of nobody and of everybody.
+                report(part.stop / (len(present) * len(explained)))
         return np.concatenate(worth).reshape(len(present), -1)
 
     everyone = np.ones((1, players.max() + 1))

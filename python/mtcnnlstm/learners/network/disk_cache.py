@@ -11,7 +11,6 @@ import os
 import platform
 import sys
 from contextlib import suppress
-from functools import cache
 from hashlib import sha256
 from pathlib import Path
 from zipfile import ZipFile
@@ -20,14 +19,26 @@ import numpy as np
 from platformdirs import user_cache_path
 
 from ...core.files import write_atomically
+from ...core.version import LOADED
 
 _MOST_BYTES = 200_000_000
 _CHECKSUM_BYTES = 32
 
 
-def name_of(description: object) -> str:
-    """Name an entry, which then serves only this source on this computer."""
-    return sha256(repr((description, _origin())).encode()).hexdigest()[:32]
+def name_of(description: object) -> str | None:
+    """Name an entry, which then serves only this source on this computer.
+
+    If a file has changed since the package was loaded, the source does not say what is running.
+    """
+    source = sha256()
+    for path in sorted(Path(__file__).parents[2].rglob("*.py")):
+        source.update(path.read_bytes())
+        if max((status := path.stat()).st_mtime, status.st_ctime) > LOADED:
+            return None
+    # A cluster's computers share a home folder, but not their processors' instructions.
+    computer = platform.node(), platform.machine(), np.show_config("dicts").get("SIMD Extensions")
+    source.update(repr((description, computer)).encode())
+    return source.hexdigest()[:32]
 
 
 def read(name: str) -> dict[str, bytes]:
@@ -72,13 +83,3 @@ def _folder() -> Path:
     if sys.platform != "win32" and (status.st_uid != os.getuid() or status.st_mode & 0o022):
         raise PermissionError(folder)
     return folder
-
-
-@cache
-def _origin() -> tuple:
-    """A cluster's computers share a home folder, but not their processors' instructions."""
-    source = sha256()
-    for path in sorted(Path(__file__).parents[2].rglob("*.py")):
-        source.update(path.read_bytes())
-    instructions = np.show_config("dicts").get("SIMD Extensions")
-    return source.hexdigest(), platform.node(), platform.machine(), instructions

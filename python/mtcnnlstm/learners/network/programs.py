@@ -11,6 +11,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from threading import Lock
 from typing import Any
+from uuid import uuid4
 
 from ...core.errors import InputError
 from ...core.files import write_atomically
@@ -23,7 +24,8 @@ _GRAPH = "graph"
 class Program:
     """A function from nested arrays to a tuple of arrays, whose shapes the first call fixes.
 
-    The `repr` of `description` must tell it from every other function with those shapes.
+    The `repr` of `description`, with the package's source, must settle what it computes. Without
+    one it is not stored.
     """
 
     def __init__(self, function: Callable[..., tuple], description: object) -> None:
@@ -41,15 +43,17 @@ class Program:
     def _first_run(self, arguments: tuple) -> tuple:
         specs = tf.nest.map_structure(lambda each: tf.TensorSpec(each.shape, each.dtype), arguments)
         flags = os.environ.get("XLA_FLAGS"), os.environ.get("TF_XLA_FLAGS")
-        name = disk_cache.name_of((self._description, specs, tf.__version__, flags))
-        stored = disk_cache.read(name)
+        entry = None
+        if self._description is not None:
+            entry = disk_cache.name_of((self._description, specs, tf.__version__, flags))
+        name, stored = (entry, disk_cache.read(entry)) if entry else (uuid4().hex, {})
         graph = stored.get(_GRAPH) or self._traced(specs, name)
         for file in stored.keys() - {_GRAPH}:
             with suppress(OSError, InputError):
                 write_atomically(STAGING / file, stored[file])
         run = _loaded(graph)
         results = tuple(run(*tf.nest.flatten(arguments)))
-        if (files := _collected(name) | {_GRAPH: graph}).keys() != stored.keys():
+        if (files := _collected(name) | {_GRAPH: graph}).keys() != stored.keys() and entry:
             disk_cache.write(name, files)
         self._run = run
         return results

@@ -125,4 +125,6 @@ def _program(
 
         return tf.while_loop(lambda number, _: number < count, advance, (0, state))[1]
 
-    return Program(steps, (name, likelihoods, layout))
+    # A user's own likelihood may be edited between processes.
+    ours = all(type(each).__module__ == Likelihood.__module__ for each in likelihoods)
+    return Program(steps, (name, likelihoods, layout) if ours else None)
