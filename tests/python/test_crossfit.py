@@ -198,11 +198,12 @@ def test_a_wide_table_keeps_the_ramps_that_matter_and_every_column():
     whole = DefaultFeatures.learn(covariates, 10)
     few = screened(whole, covariates, labels)
     before, after = whole.transform(covariates), few.transform(covariates)
-    assert {140, 149} < set(few.kept[:64])
+    sources = few.columns.source[few.kept]
+    assert {140, 149} < set(sources[:64])
     np.testing.assert_array_equal(after["linear"][:, :151], before["linear"][:, few.kept])
     np.testing.assert_array_equal(after["ramps"], before["ramps"][..., few.kept[:64]])
     basis = Basis.of(few, covariates, labels)
-    assert set(few.kept[basis.curved[:2]]) == {140, 149}
+    assert set(sources[basis.curved[:2]]) == {140, 149}
 
 
 def test_large_tables_keep_alternating_and_rare_columns_but_not_single_rows():

@@ -65,6 +65,13 @@ def test_values_add_up_to_the_predicted_effect(fit, study, scale):
     assert values.label[1] == "missing"
 
 
+def test_progress_rises_to_the_end(fit):
+    shares = []
+    fit.shap_values(rows=60, progress=shares.append)
+    assert shares == sorted(shares)
+    assert shares[0] < shares[-1] == 1
+
+
 def test_the_seed_alone_decides_the_values(fit):
     options = {"rows": 3, "background": 5, "coalitions": 30}
     before = np.random.get_state()  # noqa: NPY002
