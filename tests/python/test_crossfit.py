@@ -200,8 +200,9 @@ def test_a_wide_table_keeps_the_ramps_that_matter_and_every_column():
     before, after = whole.transform(covariates), few.transform(covariates)
     sources = few.columns.source[few.kept]
     assert {140, 149} < set(sources[:64])
-    np.testing.assert_array_equal(after["linear"][:, :151], before["linear"][:, few.kept])
-    np.testing.assert_array_equal(after["ramps"], before["ramps"][..., few.kept[:64]])
+    moved = pd.Index(whole.kept).get_indexer(few.kept)
+    np.testing.assert_array_equal(after["linear"][:, :151], before["linear"][:, moved])
+    np.testing.assert_array_equal(after["ramps"], before["ramps"][..., moved[:64]])
     basis = Basis.of(few, covariates, labels)
     assert set(sources[basis.curved[:2]]) == {140, 149}
 
