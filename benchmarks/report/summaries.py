@@ -11,7 +11,7 @@ from benchmarks.speed.scenarios import SCENARIOS
 GROUP = ["design", "n", "outcome"]
 ACCURACY_PEERS = ("grf", "bart", "grf_fpca", "bcf")
 INTERVAL_PEERS = ("grf", "bcf")
-TIMES = ["first", "later", "later_r", "grf", "bart", "doubleml"]
+TIMES = ["empty", "first", "later", "later_r", "grf", "later_two", "bart", "doubleml"]
 
 
 def _peer_values(ours: pd.DataFrame, method: str, column: str) -> pd.Series:

@@ -82,10 +82,12 @@ def speed_table(summary: pd.DataFrame) -> str:
         return NOT_MEASURED
     columns = {
         "label": ("Three outcomes, seconds", ""),
-        "first": ("First fit, with imports", ".1f"),
+        "empty": ("First fit ever", ".1f"),
+        "first": ("First in a process", ".1f"),
         "later": ("Later fit", ".2f"),
         "later_r": ("Later fit from R", ".2f"),
         "grf": ("grf", ".1f"),
+        "later_two": ("Later fit (two outcomes)", ".2f"),
         "bart": ("BART (two outcomes)", ".1f"),
         "doubleml": ("DoubleML (two outcomes)", ".1f"),
     }

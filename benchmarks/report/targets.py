@@ -201,13 +201,18 @@ def _real_study_targets(summary: pd.DataFrame) -> Iterator[Target]:
 
 def _speed_targets(seconds: pd.DataFrame) -> Iterator[Target]:
     for scenario, fit, label, low in (
-        ("small", "first", "2,000 rows, first fit with imports", 2),
-        ("small", "later", "2,000 rows, later fits", 8),
-        ("large", "first", "20,000 rows, first fit with imports", 20),
-        ("history", "first", "5,000 people with 50 readings, first fit with imports", 1),
+        ("small", "empty", "2,000 rows, first fit ever", 2),
+        ("small", "first", "2,000 rows, first in a process", 4),
+        ("small", "later", "2,000 rows, later fits", 18),
+        ("large", "first", "20,000 rows, first in a process", 20),
+        ("large", "later", "20,000 rows, later fits", 70),
+        ("history", "first", "5,000 people with 50 readings, first in a process", 1),
     ):
         speed = (seconds["grf"] / seconds[fit])[scenario]
         yield Target(f"Speed over grf's, {label}", speed, low=low, digits=1)
+    for scenario, rows, low in (("small", "2,000", 2), ("large", "20,000", 1)):
+        speed = (seconds["doubleml"] / seconds["later_two"])[scenario]
+        yield Target(f"Speed over DoubleML's, {rows} rows, two outcomes", speed, low=low, digits=1)
 
 
 def targets_table(summaries: Mapping[str, pd.DataFrame]) -> str:

@@ -1,6 +1,8 @@
 """Time mtcnnlstm and the peers on the same draws, one after another."""
 
 import argparse
+import tempfile
+from dataclasses import replace
 from statistics import median
 
 from benchmarks.designs import DESIGNS, Draw
@@ -35,11 +37,20 @@ def _peer_seconds(scenario: Scenario, method: str, draws: list[Draw], *, retime:
 def _time_scenario(scenario: Scenario, options: argparse.Namespace) -> dict[str, float]:
     design = DESIGNS[scenario.design]
     draws = [design.draw(scenario.n, seed) for seed in range(scenario.repeats + 1)]
-    sessions = [time_python(draws[:2]) for _ in range(scenario.repeats)]
+    uncensored = [each for each in draws[1].outcome_columns if each.kind != "survival"]
+    two = [replace(draws[1], outcome_columns=uncensored)] * 2 * ("doubleml" in scenario.peers)
+    empty, sessions = [], []
+    for _ in range(scenario.repeats):
+        with tempfile.TemporaryDirectory() as programs:
+            empty += time_python(draws[:1], programs)
+            sessions.append(time_python([*draws[:2], *two], programs))
     seconds = {
+        "empty": median(empty),
         "first": median(session[0] for session in sessions),
         "later": median(session[1] for session in sessions),
     }
+    if two:
+        seconds["later_two"] = median(session[3] for session in sessions)
     if scenario.through_r and not options.no_r:
         seconds["later_r"] = median(time_r(draws)[1:])
     for method in scenario.peers:

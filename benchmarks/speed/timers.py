@@ -30,14 +30,17 @@ def machine() -> str:
     return f"{cores()} cores of {model[1] if model else platform.machine()}"
 
 
-def _numbers_printed_by(command: Sequence[str | Path]) -> list[float]:
-    environment = {"RETICULATE_PYTHON": sys.executable} | dict(os.environ)
+def _numbers_printed_by(command: Sequence[str | Path], **variables: str) -> list[float]:
+    environment = {"RETICULATE_PYTHON": sys.executable} | dict(os.environ) | variables
     run = subprocess.run(command, check=True, stdout=subprocess.PIPE, cwd=ROOT, env=environment)
     return [float(word) for word in run.stdout.split()]
 
 
-def time_python(draws: Sequence[Draw]) -> list[float]:
-    """Time a fit to each draw in one new process. The first includes start-up and imports."""
+def time_python(draws: Sequence[Draw], programs: str) -> list[float]:
+    """Time a fit to each draw in one new process, with this folder of compiled `programs`.
+
+    The first time includes start-up and imports.
+    """
     jobs = [
         {"data": draw.data, "outcomes": draw.outcomes, "covariates": draw.covariates, "seed": seed}
         for seed, draw in enumerate(draws)
@@ -46,7 +49,8 @@ def time_python(draws: Sequence[Draw]) -> list[float]:
         path = Path(folder) / "jobs.pickle"
         path.write_bytes(pickle.dumps(jobs))
         start = time.time()
-        ends = _numbers_printed_by([sys.executable, "-m", "benchmarks.speed.fresh_process", path])
+        command = sys.executable, "-m", "benchmarks.speed.fresh_process", path
+        ends = _numbers_printed_by(command, MTCNNLSTM_PROGRAM_CACHE=programs)
     return [float(seconds) for seconds in np.diff([start, *ends])]
 
 

@@ -52,7 +52,9 @@ class Recipe:
         size = rows.max() / _ROWS
         # Small tables get a fixed number of passes; large ones need fewer.
         growth = max(size, 0.3) ** 0.9 if size < 2.5 else 2.5**0.9 * (size / 2.5) ** 0.4
-        steps = control.steps or round(self.steps * growth)
+        # Large batches are steadier, so half as many steps do.
+        batch, share = (128, 1) if size < 15 else (512, 0.5)
+        steps = control.steps or round(self.steps * growth * share)
         done = (np.arange(steps) + 0.5) / steps
         learning_rates = (
             _LEARNING_RATE * np.minimum(done / 0.05, 1) * (1 + np.cos(np.pi * done)) / 2
@@ -60,7 +62,7 @@ class Recipe:
         # This power of the rows keeps the evidence that a covariate needs about constant.
         strength = control.penalty * self.strength / np.sqrt(_ROWS) * (_ROWS / rows) ** 0.75
         return Run(
-            Schedule(learning_rates, 128 if size < 15 else 512, 0.95, 1e-8, full_batches=True),
+            Schedule(learning_rates, batch, 0.95, 1e-8, full_batches=True),
             strength,
             np.interp(done, [0, 0.3, 0.6, 0.8], [self.start, 1, 1, self.end]),
             {
