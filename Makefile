@@ -87,4 +87,4 @@ document: env ## Write NAMESPACE and man/ from the roxygen comments
 site: env ## Build the manual and both languages' references in site/
 	@$(call installed,Rscript tools/site.R site $(BOOTSTRAP))
 	@$(ACTIVATE) python -m pdoc --docformat numpy --no-show-source --output-directory site/python \
-		mtcnnlstm mtcnnlstm.datasets mtcnnlstm.losses mtcnnlstm.metrics
+		mtcnnlstm mtcnnlstm.losses mtcnnlstm.metrics mtcnnlstm.storage.saving

@@ -5,8 +5,8 @@ is_history <- function(expr) {
 }
 
 # The right side of a formula. The result holds the core's `objects` in the order given, the
-# `expressions` and `terms` of them, those of any `index` times, and the `data`, to which the values of `fd`
-# objects have been added. `others` are the columns that `.` stands for.
+# `expressions` and `terms` of them, those of any `index` times, and the `data`, to which the
+# values of `fd` objects have been added. `others` are the columns that `.` stands for.
 read_covariates <- function(rhs, data, others, env, call) {
   expressions <- variables_of(rhs, data, others, call)
   marked <- vapply(expressions, is_history, NA)

@@ -19,7 +19,9 @@ autoplot.mtcnnlstm_effects <- function(object, ...) {
   label <- if (has_pairs(object)) "Arm against reference" else "Treated against control"
   if ("slope" %in% object[["contrast"]]) label <- "Change per unit of dose"
   plot_intervals(object[setdiff(names(object), "reference")], names) +
-    ggplot2::labs(x = paste0(label, ", with its interval"), y = if (length(by) > 0) worded(by, object))
+    ggplot2::labs(
+      x = paste0(label, ", with its interval"), y = if (length(by) > 0) worded(by, object)
+    )
 }
 
 #' @export

@@ -8,7 +8,8 @@ parts <- c("DESCRIPTION", "LICENSE.md", "NAMESPACE", "man", "inst", "vignettes",
 stopifnot(file.copy(parts, copy, recursive = TRUE))
 
 for (page in c("README.md", "NEWS.md", "CONTRIBUTING.md")) {
-  lines <- gsub("[(]docs/(\\w+)[.]md", "(articles/manual/\\1.html", readLines(page))
+  link <- paste0("(", if (page == "NEWS.md") "../", "articles/manual/\\1.html")
+  lines <- gsub("[(]docs/(\\w+)[.]md", link, readLines(page))
   lines <- gsub("(vignettes)", "(articles/index.html)", lines, fixed = TRUE)
   writeLines(lines, file.path(copy, page))
 }
@@ -19,7 +20,6 @@ for (page in list.files("docs", "[.]md$")) {
 }
 
 # The examples each fit a model, and R CMD check has run them.
-options(pkgdown.internet = FALSE)
 template <- list(bootstrap = as.integer(commandArgs(TRUE)[[2]]))
 pkgdown::build_site(
   copy,
