@@ -15,7 +15,7 @@ from mtcnnlstm import (
     plot_shap,
     shap_importance,
 )
-from mtcnnlstm.explain.shapley import shapley
+from mtcnnlstm.explain.kernel import shapley
 from mtcnnlstm.explain.views import case
 
 pytest.importorskip("shap")

@@ -21,6 +21,12 @@ def some_rows(count: int, most: int) -> Array:
     return np.sort(np.random.default_rng(0).permutation(count)[:most])
 
 
+def softplus(values: Array) -> Array:
+    """Return log(1 + exp(values)). NumPy vectorises these steps, and not its `logaddexp`."""
+    with np.errstate(under="ignore"):
+        return np.maximum(values, 0) + np.log1p(np.exp(-np.abs(values)))
+
+
 def own_arm(by_arm: Array, assigned: Array) -> Array:
     """Pick each row's own arm from an array of shape (rows, arms, ...).
 

@@ -2,24 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from ..core.arrays import Array, chunks
+from ..core.arrays import Array
 from ..core.errors import FitError, InputError, checked_count, require_choice
-from ..core.progress import Progress, Report, reporting
+from ..core.progress import Progress, reporting
 from ..crossfit.models import Trained
 from ..data.covariates import Covariate, Covariates
 from ..data.tables import Table, as_pandas
 from ..effects.imputations import mean_over_imputations
 from ..effects.individual import described, one_contrast, predicted_effects
-
-_EXACT_PLAYERS = 7
-_BATCH_VALUES = 1_000_000
+from .kernel import SETS_PER_PLAYER, shapley
 
 
 @mean_over_imputations
@@ -53,8 +50,9 @@ def shap_values(
     background
         How many rows of the fit to compare with. `baseline` is their mean effect.
     coalitions
-        The most sets of covariates to evaluate. By default all for up to 7 covariates, which is
-        exact, and otherwise 100 and 4 for each covariate.
+        The most sets of covariates to evaluate on the whole background. With p covariates, 2**p is
+        exact, and is the default for up to 5. With more, the default deals about 100 + 4p sets
+        among parts of the background.
     seed
         By default, the fit's.
     progress
@@ -104,7 +102,7 @@ def shap_values(
             training.values[reference],
             shares,
             np.repeat(np.arange(len(widths)), widths),
-            _budget(coalitions, len(widths)),
+            _checked_sets(coalitions, len(widths)),
             game_seed,
             report,
         )
@@ -112,56 +110,9 @@ def shap_values(
     return described(table, fit, contrast)
 
 
-def shapley(
-    model: Callable[[Array], Array],
-    explained: Array,
-    background: Array,
-    shares: Array,
-    players: Array,
-    coalitions: int,
-    seed: int,
-    report: Report = lambda share: None,
-) -> tuple[Array, Array]:
-    """Return values of shape (rows, outputs, players), and the baseline of each output.
-
-    Column j belongs to player `players[j]`. shap sees one game, whose inputs say who is present
-    and whose outputs are those of all rows. So it never meets a category or a missing value, and
-    the model is called on large batches.
-    """
-    try:
-        import shap
-    except ModuleNotFoundError as error:
-        raise ModuleNotFoundError("SHAP values need the package shap: pip install shap") from error
-
-    def game(present: Array) -> Array:
-        worth = []
-        for part in chunks(len(present) * len(explained), max(_BATCH_VALUES // background.size, 1)):
-            coalition, row = np.divmod(np.arange(part.start, part.stop), len(explained))
-            own = present[coalition][:, None, players] == 1
-            mixed = np.where(own, explained[row, None], background)
-            outputs = model(mixed.reshape(-1, len(players)))
-            worth.append(shares @ outputs.reshape(len(row), len(background), -1))
-            if len(present) > 1:  # The single ones are those of nobody and of everybody.
-                report(part.stop / (len(present) * len(explained)))
-        return np.concatenate(worth).reshape(len(present), -1)
-
-    everyone = np.ones((1, players.max() + 1))
-    # shap draws from NumPy's global stream, which is the user's.
-    state = np.random.get_state()  # noqa: NPY002
-    np.random.seed(seed)  # noqa: NPY002
-    try:
-        explainer = shap.KernelExplainer(game, 0 * everyone)
-        values = explainer.shap_values(everyone, nsamples=coalitions, l1_reg=False, silent=True)
-    finally:
-        np.random.set_state(state)  # noqa: NPY002
-    values = np.reshape(values, (everyone.size, len(explained), -1)).transpose(1, 2, 0)
-    return values, np.reshape(explainer.expected_value, (len(explained), -1))[0]
-
-
-def _budget(coalitions: int | None, players: int) -> int:
-    if coalitions is not None:
-        return checked_count("coalitions", coalitions, min(4 * players, 2**players - 2))
-    return 2**players if players <= _EXACT_PLAYERS else 100 + 4 * players
+def _checked_sets(coalitions: int | None, players: int) -> int | None:
+    least = min(SETS_PER_PLAYER * players, 2**players - 2)
+    return None if coalitions is None else checked_count("coalitions", coalitions, least)
 
 
 def _background(weights: Array, size: int, rng: np.random.Generator) -> tuple[Array, Array]:

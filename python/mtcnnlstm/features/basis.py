@@ -4,18 +4,19 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
-from ..core.arrays import Array, chunks, some_rows
+from ..core.arrays import Array, some_rows
+from ..core.rowwise import Rowwise, rowwise
 from ..data.covariates import Covariates
 from .default import MOST_RAMPED, DefaultFeatures, compressed
 
 COSINES = 4
 _MOST_CURVED, _MOST_PAIRED, _MOST_MODIFIERS = 30, 10, 100
 _RARE = 0.1
-_RANKING_ROWS, _CHUNK = 20_000, 8192
+_RANKING_ROWS = 20_000
 
 
 @dataclass(frozen=True)
@@ -43,8 +44,8 @@ class Basis:
     rare: Array
     modifiers: Array
     curved: Array
-    curves: Array
-    products: Array
+    curves: Rowwise
+    products: Rowwise
 
     @classmethod
     def of(
@@ -55,16 +56,10 @@ class Basis:
         rare = np.einsum("ij,ij->j", linear, linear, dtype=float) < 4 * _RARE * (1 - _RARE) * count
         order = _by_association(linear, ranks, labels)
         curved = order[order < ranks.shape[1]][:_MOST_CURVED]
-        first, second = np.triu_indices(min(len(curved), _MOST_PAIRED), 1)
-        curves = np.empty((count, len(curved), COSINES + 1), np.float32)
-        products = np.empty((count, len(first)), np.float32)
-        for rows in chunks(count, _CHUNK):
-            bounded = _soft_clipped(linear[rows, curved])
-            curves[rows, :, :COSINES] = cosines(ranks[rows, curved], COSINES)
-            curves[rows, :, COSINES] = (bounded**2 - 1) / 2**0.5
-            products[rows] = bounded[:, first] * bounded[:, second]
+        curves = rowwise(partial(_curves, curved), linear, ranks)
+        products = rowwise(partial(_products, curved[:_MOST_PAIRED]), linear)
         modifiers = np.sort(order[~rare[order]][:_MOST_MODIFIERS])
-        return cls(linear, scales, rare, modifiers, curved, curves.reshape(count, -1), products)
+        return cls(linear, scales, rare, modifiers, curved, curves, products)
 
     def take(self, rows: Array) -> Basis:
         """Keep some rows."""
@@ -76,10 +71,10 @@ class Basis:
         return compressed(self.linear[rows] / self.scales)
 
     @cached_property
-    def modifying(self) -> Array:
+    def modifying(self) -> Rowwise:
         """The modifiers' columns, in which far values count for less."""
         scales = self.scales[self.modifiers].astype(np.float32)
-        return compressed(self.linear[:, self.modifiers] / scales) * scales
+        return rowwise(partial(_modifying, self.modifiers, scales), self.linear)
 
 
 def screened(
@@ -103,6 +98,24 @@ def _columns(features: DefaultFeatures, covariates: Covariates) -> tuple[Array, 
     scales = np.append(np.ones(numeric), 2 / np.ptp(linear[:, numeric:], axis=0))
     linear *= scales
     return linear, scales, ranks
+
+
+def _curves(columns: Array, linear: Array, ranks: Array) -> Array:
+    curves = np.empty((len(linear), len(columns), COSINES + 1), np.float32)
+    angles = np.float32(np.pi) * ranks[:, columns]
+    for order in range(COSINES):
+        curves[..., order] = 2**0.5 * np.cos((order + 1) * angles)
+    curves[..., COSINES] = (_soft_clipped(linear[:, columns]) ** 2 - 1) / 2**0.5
+    return curves.reshape(len(linear), len(columns) * (COSINES + 1))
+
+
+def _products(columns: Array, linear: Array) -> Array:
+    bounded, (first, second) = _soft_clipped(linear.T[columns]), np.triu_indices(len(columns), 1)
+    return (bounded[first] * bounded[second]).T
+
+
+def _modifying(columns: Array, scales: Array, linear: Array) -> Array:
+    return compressed(linear[:, columns] / scales) * scales
 
 
 def cosines(ranks: Array, count: int) -> Array:

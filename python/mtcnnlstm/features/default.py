@@ -4,11 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
 from ..core.arrays import Array, chunks
 from ..core.errors import InputError
+from ..core.rowwise import Rowwise, rowwise
 from ..data.covariates import Covariates
 from .columns import Columns
 from .history import HistoryFeatures
@@ -99,17 +101,13 @@ class DefaultFeatures:
         knots = self.knots[order[: len(self.knots)]]
         return replace(self, knots=knots, ranks=self.ranks[columns], **moved)
 
-    def transform(self, covariates: Covariates) -> dict[str, Array]:
+    def transform(self, covariates: Covariates) -> dict[str, Rowwise]:
         """Return `linear` (rows, columns), `ramps` (rows, ramps, ramped) and any histories."""
-        count, ramped = len(covariates), len(self.ranks)
-        linear = np.zeros((count, _padded(len(self.kept))), np.float32)
-        ramps = np.zeros((count, max(self.ramps, 1), _padded(ramped)), np.float32)
-        steps = np.arange(self.ramps)[:, None]
+        linear = np.zeros((len(covariates), _padded(len(self.kept))), np.float32)
+        ranks = np.empty((len(covariates), len(self.ranks)), np.float32)
         for rows, standard, rank in self.standardised(covariates):
-            linear[rows, : len(self.kept)] = compressed(standard)
-            if ramped and self.ramps:
-                ramp = np.clip(self.ramps * rank[:, None] - steps, 0, 1)
-                ramps[rows, :, :ramped] = RAMP_SCALE * (ramp - 1 + (steps + 0.5) / self.ramps)
+            linear[rows, : len(self.kept)], ranks[rows] = compressed(standard), rank
+        ramps = rowwise(partial(_ramps, self.ramps), ranks)
         sequences = enumerate(self.histories.transform(covariates))
         return {"linear": linear, "ramps": ramps} | {
             f"history{number}": compressed(sequence) for number, sequence in sequences
@@ -127,6 +125,16 @@ class DefaultFeatures:
 
 def _values(columns: Columns, histories: HistoryFeatures, covariates: Covariates) -> Array:
     return np.hstack([columns.transform(covariates), histories.summaries(covariates)])
+
+
+def _ramps(count: int, ranks: Array) -> Array:
+    """Each is centred, and rises over its own part of the ranks. Padding stays zero."""
+    ramps = np.zeros((len(ranks), max(count, 1), _padded(ranks.shape[1])), np.float32)
+    steps = np.arange(count, dtype=np.float32)[:, None]
+    rising = np.clip(count * ranks[:, None] - steps, 0, 1)
+    rising += (steps + 0.5) / max(count, 1) - 1
+    np.multiply(rising, RAMP_SCALE, out=ramps[:, :count, : ranks.shape[1]])
+    return ramps
 
 
 def compressed(standard: Array) -> Array:

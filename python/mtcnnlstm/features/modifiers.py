@@ -41,15 +41,14 @@ class ModifierTerms:
 
     def matrix(self, inputs: dict[str, Array]) -> Array:
         """Return the terms of some rows."""
-        lines = inputs["linear"][:, self.linear] * self.scales
-        steps = inputs["ramps"][:, :, self.linear[: self.curved]].astype(float) / RAMP_SCALE
+        # Rows run along the last axis here, so that columns are picked and joined as whole runs.
+        lines = inputs["linear"].T[self.linear] * self.scales[:, None]
+        steps = inputs["ramps"].transpose(1, 2, 0)[:, self.linear[: self.curved]]
         rises = np.diff(cosines(np.linspace(0, 1, self.ramps + 1), _COSINES), axis=0)
-        curves = (rises / np.arange(1, _COSINES + 1)).T @ steps
-        first, second = (lines[:, each].clip(-_BOUND, _BOUND) for each in self._pairs)
-        flat = (
-            each.reshape(len(lines), each.shape[1] * self.curved) for each in (curves, 2 * steps)
-        )
-        return np.hstack([np.ones((len(lines), 1)), lines, *flat, first * second])
+        curves = np.tensordot((rises / np.arange(1, _COSINES + 1)).T / RAMP_SCALE, steps, 1)
+        bounded, (first, second) = lines[:_MOST_PAIRED].clip(-_BOUND, _BOUND), self._pairs
+        ones, products = np.ones(lines.shape[1]), bounded[first] * bounded[second]
+        return np.vstack([ones, lines, *curves, *(2 / RAMP_SCALE * steps), products]).T
 
     def groups(self, directions: int = 1) -> tuple[Array, Array]:
         """Group the terms after the constant, each in so many `directions`, for `single_effects`.

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 from scipy.sparse import csr_array
 
-from ..core.arrays import Array
+from ..core.arrays import Array, chunks
 
 
 @dataclass(frozen=True)
@@ -61,6 +62,22 @@ def totals(values: Array, clusters: Array | None) -> Array:
     if clusters is None:
         return values
     return csr_array((np.ones(len(clusters)), (clusters, np.arange(len(clusters))))) @ values
+
+
+def in_units(
+    count: int, clusters: Array | None, size: int
+) -> Iterator[tuple[slice, Array | slice, Array | None]]:
+    """Cover `count` rows in chunks of about `size` that keep clusters whole.
+
+    Yield each chunk's units, its rows, and their clusters as numbered within it.
+    """
+    if clusters is None:
+        yield from ((rows, rows, None) for rows in chunks(count, size))
+        return
+    order, ends = np.argsort(clusters, kind="stable"), np.append(0, np.bincount(clusters).cumsum())
+    for units in chunks(len(ends) - 1, max(size * (len(ends) - 1) // count, 1)):
+        if len(rows := order[ends[units.start] : ends[units.stop]]):
+            yield units, rows, clusters[rows] - units.start
 
 
 def count_units(counted: Array, clusters: Array | None) -> int:

@@ -17,7 +17,7 @@ from ..core.arrays import Array
 from ..data.observed import Counts
 from ..features.basis import mid_ranks
 from ..features.modifiers import ModifierTerms
-from ..inference.estimates import totals
+from ..inference.estimates import in_units, totals
 from ..numerics.single_effects import single_effects
 from .glm import glm
 from .likelihoods import CountLikelihood
@@ -28,6 +28,7 @@ from .tasks import Task
 _ODDS = (0.5, 1.0, 1.0, 0.12, 0.12)
 _WEIGHT_STEPS = 8
 _VARIANCE_PRIOR_ROWS = 5
+_CHUNK = 2000
 
 
 @dataclass(frozen=True)
@@ -78,8 +79,7 @@ class Loss:
 
     def interacted(self, design: Array, factor: Array, rows: Array | slice = slice(None)) -> Array:
         """Multiply each term by each code, and by the row's `factor`."""
-        codes = self.codes[rows] * factor[rows, None]
-        return (design[rows, :, None] * codes[:, None]).reshape(len(codes), -1)
+        return _interacted(design[rows], self.codes[rows] * factor[rows, None])
 
 
 @dataclass(frozen=True)
@@ -119,15 +119,16 @@ class EffectModel:
         rows, precision, weighted = np.arange(len(design)), loss.precision, loss.weighted
         trains = loss.folds != np.arange(len(candidates) + 1)[:, None]
         averages = np.array([loss.constants(weighted, each) for each in trains])
-        centred = design[:, 1:] - np.average(design[:, 1:], 0, loss.information)
-        coefficients, own = _regressions(loss, design, centred, trains, terms)
-        regressions = loss.of(design @ coefficients)
+        middle = loss.information @ design[:, 1:] / loss.information.sum()
+        coefficients, own = _regressions(loss, design, middle, trains, terms)
+        regressions = loss.of(np.tensordot(design, coefficients, (1, 1)).swapaxes(0, 1))
         centres = loss.constants(loss.of(candidates) * precision)
         departures = loss.of((candidates[loss.folds, :, rows] - centres[loss.folds]).swapaxes(0, 1))
         held_out = np.vstack([0 * precision, regressions[loss.folds, rows], departures])
         weights = _weights(loss, held_out, trains)
         left = weighted - precision * (loss.codes @ averages[-1] + weights[-1] @ held_out)
-        missed = _excess(loss, centred[:, : len(terms.linear)], left)
+        lines = len(terms.linear)
+        missed = _excess(loss, design[:, 1 : 1 + lines] - middle[:lines], left)
         model = cls(averages, coefficients * weights[:, [1], None], weights[:, 2:], centres, missed)
         return model, weights[-1, 1] * own
 
@@ -158,7 +159,7 @@ def _relative_variances(task: Task, link: Array, gradient: Array, hessian: Array
 
 
 def _regressions(
-    loss: Loss, design: Array, centred: Array, trains: Array, terms: ModifierTerms
+    loss: Loss, design: Array, middle: Array, trains: Array, terms: ModifierTerms
 ) -> tuple[Array, Array]:
     """Return each model's coefficients, whose predictions average zero, and the rows' own parts."""
     sizes, axes = np.linalg.eigh((loss.codes.T * loss.precision) @ loss.codes)
@@ -170,8 +171,9 @@ def _regressions(
     groups, root, slopes = terms.groups(directions.shape[1]), np.sqrt(loss.precision), []
     grams = [each.T @ each for each in (loss.interacted(design, root, own) for own in ~trains[:-1])]
     whole = np.sum(grams, axis=0)
-    for left_out, rows in zip([*grams, 0], trains, strict=True):
-        gram, moment = whole - left_out, design.T @ (loss.codes.T * loss.weighted * rows).T
+    moments = np.tensordot(trains[:, None] * loss.codes.T * loss.weighted, design, 1).swapaxes(1, 2)
+    for left_out, moment in zip([*grams, 0], moments, strict=True):
+        gram = whole - left_out
         means = _inverse(gram[:rank, :rank]) @ gram[:rank, rank:]
         mean, covariance = single_effects(
             _turned(gram[rank:, rank:] - gram[rank:, :rank] @ means, directions),
@@ -183,12 +185,23 @@ def _regressions(
         slopes.append(np.ravel(mean.reshape(-1, directions.shape[1]) @ directions.T))
     coefficients = np.column_stack([-(slopes @ means.T), slopes]).reshape(len(trains), -1, rank)
     left = loss.weighted - loss.precision * loss.of(average + design @ coefficients[-1])
-    moved = totals(loss.interacted(centred, left), loss.clusters) @ _turned(
-        covariance(), directions.T
-    )
-    moved = moved.reshape(len(moved), centred.shape[1], rank)
-    own = np.einsum("it,itj->ij", centred, moved if loss.clusters is None else moved[loss.clusters])
+    own = _own_parts(loss, design[:, 1:], middle, left, _turned(covariance(), directions.T))
     return coefficients @ axes.T, own @ axes.T
+
+
+def _own_parts(loss: Loss, terms: Array, middle: Array, scores: Array, covariance: Array) -> Array:
+    """Return how far the scores of each row's unit moved that row's effects."""
+    own = np.empty(loss.codes.shape)
+    for _, rows, within in in_units(len(own), loss.clusters, _CHUNK):
+        centred = terms[rows] - middle
+        moved = totals(_interacted(centred, loss.codes[rows] * scores[rows, None]), within)
+        moved = (moved @ covariance).reshape(len(moved), len(middle), own.shape[1])
+        own[rows] = np.einsum("it,itj->ij", centred, moved if within is None else moved[within])
+    return own
+
+
+def _interacted(terms: Array, codes: Array) -> Array:
+    return (terms[:, :, None] * codes[:, None]).reshape(len(codes), terms.shape[1] * codes.shape[1])
 
 
 def _turned(matrix: Array, directions: Array) -> Array:

@@ -12,6 +12,8 @@ from .likelihoods import Likelihood
 _LONGEST_STEP, _MOST_STEPS = 3.0, 100
 # Penalties stop adapting after this many steps, or separated classes would drive them to zero.
 _ADAPTIVE_STEPS = 8
+# Newton's matrix is kept while its weights and penalties stay within this many tolerances.
+_STALE_WEIGHTS, _STALE_PENALTIES = 30, 5
 
 
 def glm(
@@ -40,24 +42,28 @@ def penalised_glm(
     used = observed.present & (weights > 0)
     observed, design, weights = observed.take(used), design[used], weights[used]
     labels, penalties = likelihood.labels(observed), terms.penalties
-    gram, hessian = _gram(design, weights), np.ones(len(weights))
-    constant = terms.solver(gram, penalties).solve(weights @ design)
-    start = (labels.shift + labels.start) * constant * (offset is None)
+    gram, kept = _gram(design, weights), np.ones(len(weights))
+    solver = terms.solver(gram, penalties)
+    start = (labels.shift + labels.start) * solver.solve(weights @ design) * (offset is None)
     link = design @ start + (0 if offset is None else offset[used])
-    change, residual_share = np.zeros(len(start)), 1.0
+    change, squares, solution = np.zeros(len(start)), gram, np.zeros(len(start))
     for number in range(_MOST_STEPS):
-        before = hessian
         gradient, hessian = likelihood.glm_derivatives(observed, link, weights)
-        if not np.array_equal(hessian, before):
-            gram = _gram(design, weights * hessian)
-        moment = (weights * gradient) @ design + gram @ change
+        if stale := _moved(hessian, kept, _STALE_WEIGHTS * tolerance):
+            gram = _gram(design, weights * hessian) if np.ptp(hessian) else hessian[0] * squares
+            kept = hessian
+        score = (weights * gradient) @ design
         if 0 < number < _ADAPTIVE_STEPS:
+            residual_share = max(1 - solver.df / len(link), 0.1)
             pearson = (weights @ gradient**2) / (weights @ hessian) / residual_share
             dispersion = max(pearson, 1e-12 * labels.scale**2) if likelihood.dispersed else 1
-            penalties = terms.learn_penalties(gram, moment, dispersion, penalties, rounds=1)
-        solver = terms.solver(gram, penalties)
-        residual_share = max(1 - solver.df / len(link), 0.1)
-        step = solver.solve(moment) - change
+            updated = terms.updated_penalties(penalties, solver, solution, dispersion)
+            if stale := stale or _moved(updated, penalties, _STALE_PENALTIES * tolerance):
+                penalties = updated
+        if stale:
+            solver = terms.solver(gram, penalties)
+        step = solver.solve(score - solver.ridge * change)
+        solution = change + step
         moved = design @ step
         length = np.abs(moved).max() / labels.scale
         taken = _LONGEST_STEP / max(length, _LONGEST_STEP)
@@ -65,6 +71,10 @@ def penalised_glm(
         if number and length < tolerance:
             break
     return start + change
+
+
+def _moved(now: Array, before: Array, share: float) -> bool:
+    return bool(np.any(np.abs(now - before) > share * before))
 
 
 def _gram(design: Array, weights: Array) -> Array:

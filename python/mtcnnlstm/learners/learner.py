@@ -128,7 +128,9 @@ class NetworkLearner:
         return replace(learned, held_out=predictions, candidates=candidates)
 
     def _plan(self, tasks: Sequence[Task], recipes: Sequence[Recipe]) -> Plan:
-        runs = [recipe.run(_effective_rows(tasks), self.control) for recipe in recipes]
+        histories = any(name.startswith("history") for name in self.inputs["default"])
+        thorough, rows = histories or recipes is DEEP_RECIPES, _effective_rows(tasks)
+        runs = [recipe.run(rows, self.control, thorough) for recipe in recipes]
         codes = tasks[0].coding.centred(tasks[0].assigned, tasks[0].weights)
         if not any(task.given_treatment for task in tasks):  # Their effects would be idle.
             codes = codes[:, :1]

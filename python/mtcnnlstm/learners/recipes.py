@@ -47,17 +47,13 @@ class Recipe:
     unit: float
     steps: int
 
-    def run(self, rows: Array, control: Control) -> Run:
+    def run(self, rows: Array, control: Control, thorough: bool = False) -> Run:
         """Scale the recipe to each task's effective number of rows."""
-        size = rows.max() / _ROWS
-        # Small tables get a fixed number of passes; large ones need fewer.
-        growth = max(size, 0.3) ** 0.9 if size < 2.5 else 2.5**0.9 * (size / 2.5) ** 0.4
-        # Large batches are steadier, so half as many steps do.
-        batch, share = (128, 1) if size < 15 else (512, 0.5)
-        steps = control.steps or round(self.steps * growth * share)
+        batch, growth, stride = _pace(rows.max() / _ROWS, thorough or bool(control.steps))
+        steps = control.steps or round(self.steps * growth)
         done = (np.arange(steps) + 0.5) / steps
         learning_rates = (
-            _LEARNING_RATE * np.minimum(done / 0.05, 1) * (1 + np.cos(np.pi * done)) / 2
+            stride * _LEARNING_RATE * np.minimum(done / 0.05, 1) * (1 + np.cos(np.pi * done)) / 2
         )
         # This power of the rows keeps the evidence that a covariate needs about constant.
         strength = control.penalty * self.strength / np.sqrt(_ROWS) * (_ROWS / rows) ** 0.75
@@ -71,6 +67,22 @@ class Recipe:
                 "unit": self.unit,
             },
         )
+
+
+def _pace(size: float, thorough: bool) -> tuple[int, float, float]:
+    """Return the batch size, and the multiples of a recipe's steps and of the learning rate.
+
+    Fewer and longer steps serve as well, except for histories, for the fine detail of a strong
+    signal, and in a small table, where they let the seed matter more.
+    """
+    # Small tables get a fixed number of passes; large ones need fewer.
+    growth = max(size, 0.3) ** 0.9 if size < 2.5 else 2.5**0.9 * (size / 2.5) ** 0.4
+    brisk = 0.3**0.9 * max(size, 1) ** 0.43
+    batch = 128 if size < 15 else 256 if size < 40 else 512
+    growth *= (128 / batch) ** 0.5  # Large batches are steadier.
+    if thorough or brisk >= growth:
+        return batch, growth, 1
+    return batch, brisk, min((growth / brisk) ** 0.64, 2)
 
 
 LEAN = Recipe(strength=0.65, start=0.75, end=0.43, exponent=0.2, own=0.55, unit=0.75, steps=350)

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 
 import numpy as np
 from scipy.optimize import minimize
-from scipy.special import expit, gammaln, log_expit
+from scipy.special import expit, gammaln
 
-from ..core.arrays import Array
+from ..core.arrays import Array, softplus
 
 FAMILIES = ("poisson", "nb", "zip", "zinb")
 INFLATED, DISPERSED = ("zip", "zinb"), ("nb", "zinb")
@@ -32,12 +32,24 @@ class Family:
 
     def log_probability(self, count: Array | float, log_mean: Array, zero: Array | None) -> Array:
         """Return log P(Y = count)."""
+        return self.log_kernel(count, log_mean, zero) + self.log_ways(count)
+
+    def log_kernel(self, count: Array | float, log_mean: Array, zero: Array | None) -> Array:
+        """Return the part of it that depends on the mean."""
         if self.family not in INFLATED:
             return self._uninflated(count, log_mean)
         assert zero is not None
         odds = self.zero_shift + self.zero_slope * zero
-        counted = log_expit(-odds) + self._uninflated(count, log_mean - log_expit(-odds))
-        return np.where(count == 0, np.logaddexp(log_expit(odds), counted), counted)
+        loss = softplus(odds)
+        counted = self._uninflated(count, log_mean + loss)
+        return np.where(count == 0, odds + softplus(counted - odds), counted) - loss
+
+    def log_ways(self, count: Array | float) -> Array:
+        """Return the rest, which is 0 for a count of 0."""
+        if self.family not in DISPERSED:
+            return -gammaln(count + 1)
+        size = np.exp(self.log_dispersion)
+        return gammaln(count + size) - gammaln(size) - gammaln(count + 1)
 
     def draw(self, mean: Array, zero: Array | None, rng: np.random.Generator) -> Array:
         """Draw counts with these overall means."""
@@ -51,10 +63,9 @@ class Family:
 
     def _uninflated(self, count: Array | float, log_mean: Array) -> Array:
         if self.family not in DISPERSED:
-            return count * log_mean - np.exp(log_mean) - gammaln(count + 1)
+            return count * log_mean - np.exp(log_mean)
         size, ratio = np.exp(self.log_dispersion), log_mean - self.log_dispersion
-        ways = gammaln(count + size) - gammaln(size) - gammaln(count + 1)
-        return ways + size * log_expit(-ratio) + count * log_expit(ratio)
+        return count * ratio - (size + count) * softplus(ratio)
 
 
 def choose_family(
@@ -65,6 +76,8 @@ def choose_family(
     rows = np.random.default_rng(0).permutation(np.flatnonzero(weights))[:_MOST_ROWS]
     count, log_mean, weights = count[rows], log_mean[rows], weights[rows] / weights[rows].mean()
     zero = None if zero is None else zero[rows]
+    distinct, position = np.unique(count, return_inverse=True)
+    frequencies = np.bincount(position, weights)
 
     def fitted(name: str) -> tuple[float, Family]:
         parts = {"log_dispersion": (1.0, (-8, 12))} if name in DISPERSED else {}
@@ -75,7 +88,9 @@ def choose_family(
             return Family(name, **dict(zip(parts, map(float, values), strict=True)))
 
         def loss(values: Array) -> float:
-            return -weights @ family(values).log_probability(count, log_mean, zero) / len(count)
+            own = family(values)
+            kernel = weights @ own.log_kernel(count, log_mean, zero)
+            return -(kernel + frequencies @ own.log_ways(distinct)) / len(count)
 
         values = np.array([start for start, _ in parts.values()])
         if parts:

@@ -10,9 +10,10 @@ import numpy as np
 from scipy.linalg import lapack
 
 from ..core.arrays import Array, chunks, of_arm, own_arm
+from ..core.rowwise import Rowwise
 
 FREE = 1e-6
-_CHUNK_VALUES = 1_000_000
+_CHUNK_VALUES = 500_000
 
 
 @dataclass(frozen=True)
@@ -34,7 +35,7 @@ class Block:
         The columns enter once for each group, numbered from 0.
     """
 
-    values: Array
+    values: Rowwise
     penalty: float
     prior_df: float = np.inf
     ceiling: float = field(default=np.inf, kw_only=True)
@@ -53,7 +54,8 @@ class Block:
 
     def matrix(self, rows: Array | slice, arm: Array) -> Array:
         """Return its columns for some rows, had they been in these arms."""
-        values = self.values[rows] if self.values.ndim == 2 else own_arm(self.values[rows], arm)
+        values = self.values[rows]
+        values = values if values.ndim == 2 else own_arm(values, arm)
         if self.by_arm is not None:
             values = _interacted(of_arm(self.by_arm, arm), values)
         if self.by_group is not None:
@@ -181,17 +183,25 @@ class Terms:
     def learn_penalties(
         self, gram: Array, moment: Array, dispersion: float, start: Array, rounds: int
     ) -> Array:
-        """Move the penalties towards the mode of their marginal posterior.
+        """Take some `rounds` of `updated_penalties`. `gram` is X'WX and `moment` is X'Wy."""
+        penalties = start
+        for _ in range(rounds * any(np.isfinite(block.prior_df) for block in self.blocks)):
+            solver = self.solver(gram, penalties)
+            penalties = self.updated_penalties(penalties, solver, solver.solve(moment), dispersion)
+        return np.minimum(penalties, [block.ceiling for block in self.blocks])
+
+    def updated_penalties(
+        self, penalties: Array, solver: Solver, coefficients: Array, dispersion: float
+    ) -> Array:
+        """Move the penalties behind some coefficients towards the mode of their marginal posterior.
 
         This is MacKay's update, degrees of freedom over the sum of squared coefficients, with
-        `prior_df` added to both. `gram` is X'WX and `moment` is X'Wy.
+        `prior_df` added to both.
         """
         prior_df = np.array([block.prior_df for block in self.blocks])
-        learned, penalties, count = np.isfinite(prior_df), start.copy(), len(self.blocks)
-        for _ in range(rounds * learned.any()):
-            solver = self.solver(gram, penalties)
-            shares = 1 - penalties[self.membership] * solver.diagonal
-            df = np.bincount(self.membership, shares, count) + prior_df
-            squares = np.bincount(self.membership, solver.solve(moment) ** 2, count) / dispersion
-            penalties[learned] = df[learned] / (squares + prior_df / self.penalties)[learned]
-        return np.minimum(penalties, [block.ceiling for block in self.blocks])
+        learned, updated, count = np.isfinite(prior_df), penalties.copy(), len(self.blocks)
+        shares = 1 - penalties[self.membership] * solver.diagonal
+        df = np.bincount(self.membership, shares, count) + prior_df
+        squares = np.bincount(self.membership, coefficients**2, count) / dispersion
+        updated[learned] = df[learned] / (squares + prior_df / self.penalties)[learned]
+        return updated

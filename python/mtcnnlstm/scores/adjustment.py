@@ -87,18 +87,24 @@ class Adjustment:
         Where only one arm is seen, a network can pass a bend in the outcome off as an effect.
         """
         sieves, folds, codes = self.selection.sieves, self.task.folds, self.selection.modified
-        rows, networks, slopes = some_rows(len(folds), _MOST_ROWS), self.candidates.networks, []
-        for fold in np.unique(folds):
-            # A single member holds each row's prediction by its own fold's network.
-            member, own = (fold, rows) if len(networks) > 1 else (0, rows[folds[rows] == fold])
-            pairs = zip(sieves, _centred(self._effects(networks[member, own])).T, strict=True)
-            slopes.append([np.linalg.lstsq(_centred(s[own]), e, rcond=1e-6)[0] for s, e in pairs])
-        by_code = list(zip(sieves, np.transpose(slopes, (1, 2, 0)), strict=True))
-        fitted = np.stack([_centred(terms[rows]) @ each for terms, each in by_code], 2) @ codes.T
-        signal, noise = np.mean(fitted.mean(axis=1) ** 2), (len(slopes) - 1) * fitted.var(1).mean()
+        rows, networks = some_rows(len(folds), _MOST_ROWS), self.candidates.networks
+        effects, fitted, suspect = self._effects(networks[:, rows]), [], []
+        # A single member holds each row's prediction by its own fold's network.
+        parts = [slice(None)] if len(networks) > 1 else np.unique(folds)[:, None] == folds[rows]
+        for sieve, effect in zip(sieves, effects.T, strict=True):
+            terms = sieve[rows]
+            slopes = np.hstack([_slopes(terms[own], effect[own]) for own in parts])
+            fitted.append(_centred(terms) @ slopes)
+            suspect.append(Terms([Block(sieve, 0)]).predict(slopes.mean(axis=1), folds))
+        links = np.stack(fitted, axis=2) @ codes.T
+        signal, noise = np.mean(links.mean(axis=1) ** 2), (links.shape[1] - 1) * links.var(1).mean()
         agreement = signal / (_AGREED * noise + 1e-3 * signal + 1e-300)
-        suspect = [np.einsum("ij,j->i", terms, each.mean(axis=1)) for terms, each in by_code]
         return _centred(np.transpose(suspect)) @ codes.T, 1 / (1 + agreement**4)
+
+
+def _slopes(terms: Array, values: Array) -> Array:
+    terms = _centred(terms)
+    return np.linalg.pinv(terms.T @ terms, 1e-12, hermitian=True) @ (terms.T @ _centred(values))
 
 
 def _centred(values: Array) -> Array:

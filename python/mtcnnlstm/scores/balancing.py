@@ -7,14 +7,15 @@ linear estimation (Hirshberg and Wager, 2021). docs/method.md has the formulas.
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-from functools import cached_property
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 
-from ..core.arrays import Array, chunks, of_arm, own_arm
+from ..core.arrays import Array, of_arm, own_arm
 from ..features.coding import Coding
-from ..inference.estimates import totals
+from ..inference.estimates import in_units, totals
 from ..learners.tasks import Task
 from ..numerics.ridge import Terms
 from .residuals import Residuals
@@ -57,6 +58,8 @@ class Balancing:
         Of each block.
     inverse
         Of the penalised Gram matrix.
+    main, coefficients
+        The residuals that it was learned from, and the regression of their `excess`.
     """
 
     terms: Terms
@@ -68,6 +71,9 @@ class Balancing:
     derivative: Array
     penalties: Array
     inverse: Array
+    main: Residuals
+    coefficients: Array
+    _kept: dict[str, Any] = field(default_factory=dict, init=False)
 
     @classmethod
     def learn(
@@ -98,15 +104,30 @@ class Balancing:
             penalties = terms.learn_penalties(gram, moment, dispersion, terms.penalties, _ROUNDS)
         root = terms.solver(gram, penalties).root
         rows_of = task.coding, assigned, weights, task.clusters
-        return cls(terms, start, *rows_of, derivative, penalties, root @ root.T)
+        inverse = root @ root.T
+        return cls(
+            terms, start, *rows_of, derivative, penalties, inverse, residuals, inverse @ moment
+        )
+
+    def applied(self, residuals: Residuals) -> tuple[Array, Array]:
+        """Return the `adjusted` values and the rows' noise. Several targets share the main ones."""
+
+        def compute() -> tuple[Array, Array]:
+            adjusted = self.adjusted(residuals)
+            return adjusted, self._errors(residuals, adjusted)
+
+        return self._keep("applied", compute) if residuals is self.main else compute()
 
     def adjusted(self, residuals: Residuals) -> Array:
         """Return the adjusted fitted values, of shape (rows, arms, quantities)."""
         replaced = self._on_scale(self.start.replaced, residuals)
-        change = self._regressed(residuals.residual + own_arm(replaced, self.assigned))
+        if residuals is self.main and not residuals.ratio:
+            change = self._predicted(self.coefficients[:, None])
+        else:
+            change = self._regressed(residuals.residual + own_arm(replaced, self.assigned))
         return residuals.fitted - replaced + change
 
-    def errors(self, residuals: Residuals, adjusted: Array) -> Array:
+    def _errors(self, residuals: Residuals, adjusted: Array) -> Array:
         """Return what stands in for each row's noise, of shape (rows, quantities).
 
         That is its residual after adjustment, enlarged for its leverage as in HC2. With clusters,
@@ -118,7 +139,7 @@ class Balancing:
             left += optimism - own_arm(self._regressed(optimism), self.assigned)
         left = np.where(self.weights[:, None] > 0, left, 0)
         own = own_arm(self.derivative, self.assigned)
-        for direction, size, leverage in self._leverages:
+        for direction, size, leverage in self._keep("leverages", self._leverages):
             along = totals((self.weights * direction)[:, None] * left, self.clusters)
             extra = along * (((1 - leverage) ** -0.5 - 1) / size)[:, None]
             left = left + (own * direction)[:, None] * extra[self._units]
@@ -149,14 +170,21 @@ class Balancing:
     def _regressed(self, values: Array) -> Array:
         weighted = self.weights[:, None] * np.nan_to_num(values)
         moment = sum(each.T @ weighted[rows] for rows, each in self.terms.matrices(self.assigned))
-        predicted = self.terms.predict_arms(self.inverse @ moment, self.coding.arms)
-        return self.derivative[..., None] * predicted
+        return self._predicted(self.inverse @ moment)
+
+    def _predicted(self, coefficients: Array) -> Array:
+        return self.derivative[..., None] * self.terms.predict_arms(coefficients, self.coding.arms)
+
+    def _keep(self, name: str, compute: Callable[[], Any]) -> Any:
+        """Before Python 3.12, `cached_property` makes the outcomes' threads wait for each other."""
+        if name not in self._kept:
+            self._kept[name] = compute()
+        return self._kept[name]
 
     @property
     def _units(self) -> Array:
         return np.arange(len(self.assigned)) if self.clusters is None else self.clusters
 
-    @cached_property
     def _leverages(self) -> list[tuple[Array, Array, Array]]:
         """List directions within the units, with each unit's size and leverage along them."""
         units, weights = self._units, self.weights * own_arm(self.derivative, self.assigned)
@@ -167,13 +195,9 @@ class Balancing:
                     along = np.bincount(units, weights * code * earlier)
                     code = code - earlier * (along / _positive(units, weights * earlier**2))[units]
                 directions.append(code)
-        order, count = np.argsort(units, kind="stable"), units.max() + 1
-        ends = np.append(0, np.bincount(units).cumsum())
-        squares = np.empty((len(directions), count))
-        for some in chunks(count, max(self.terms.chunk * count // len(units), 1)):
-            rows = order[ends[some.start] : ends[some.stop]]
+        squares = np.empty((len(directions), units.max() + 1))
+        for some, rows, within in in_units(len(units), self.clusters, self.terms.chunk):
             matrix = self.terms.matrix(rows, self.assigned[rows])
-            within = None if self.clusters is None else units[rows] - some.start
             for square, direction in zip(squares, directions, strict=True):
                 sums = totals((weights[rows] * direction[rows])[:, None] * matrix, within)
                 square[some] = np.einsum("ij,ij->i", sums @ self.inverse, sums)

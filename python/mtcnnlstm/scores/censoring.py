@@ -9,6 +9,7 @@ from __future__ import annotations
 import numpy as np
 
 from ..core.arrays import Array, of_arm, some_rows
+from ..core.rowwise import some_columns
 from ..data.observed import Events, FollowUp
 from ..features.basis import COSINES, Basis
 from ..learners.glm import penalised_glm
@@ -87,10 +88,9 @@ def censoring_link(
         relevant |= count * ((columns * own) @ owned).var(axis=0) > _RELEVANT
     offset = np.zeros(len(assigned))
     if network is not None and relevant.any():
-        smooth = basis.curves[:, relevant[owners[len(relevant) :]]]
-        both = Terms(
-            [Block(np.hstack([ones, basis.linear[:, relevant], smooth]), 1, by_arm=coding.by_arm)]
-        )
+        smooth = some_columns(basis.curves, np.flatnonzero(relevant[owners[len(relevant) :]]))
+        parts = ones, basis.linear[:, relevant], smooth
+        both = Terms([Block(each, 1, by_arm=coding.by_arm) for each in parts])
         offset = both.predict(
             _projected(both.matrix(rows, assigned[rows]), network[rows]), assigned
         )

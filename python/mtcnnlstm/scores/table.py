@@ -122,8 +122,7 @@ class ScoreTable(Influence):
     @classmethod
     def of(cls, balancing: Balancing, residuals: Residuals, target: Target) -> ScoreTable:
         """Adjust one outcome's residuals, and average the result."""
-        adjusted, clusters = balancing.adjusted(residuals), balancing.clusters
-        errors = balancing.errors(residuals, adjusted)
+        (adjusted, errors), clusters = balancing.applied(residuals), balancing.clusters
         weights, unbalanced = balancing.residual_weights(target.weights)
         dispersion = (errors.T * balancing.weights) @ errors / balancing.weights.sum()
         # Both parts of the influence are of shape (rows, quantities, groups * arms).

@@ -8,10 +8,12 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
-from ..core.arrays import Array, chunks
+from ..core.arrays import Array
+from ..core.rowwise import Rowwise, rowwise, some_columns
 from ..features.basis import Basis, cosines, mid_ranks
 from ..features.coding import Coding
 from ..learners.regression import linear_blocks
@@ -24,7 +26,7 @@ _SMOOTHEST = 1.2
 _WIDEST_LINK = 1.5
 _MOST_DOSE_CODES = 10
 _LARGEST_LOG_ODDS = 9.0
-_MOST_GROUP_SLOPES, _CHUNK = 300, 8192
+_MOST_GROUP_SLOPES = 300
 
 
 @dataclass(frozen=True)
@@ -45,7 +47,7 @@ class Selection:
 
     coding: Coding
     codes: Array
-    sieves: Sequence[Array]
+    sieves: Sequence[Rowwise]
     propensities: Array
     known: bool = False
     response: Array | None = None
@@ -56,17 +58,22 @@ class Selection:
         return self.codes[:, : self.coding.modified]
 
 
-def sieve(index: Array) -> Array:
+def sieve(index: Array) -> Rowwise:
     """Return an index and cosines of its ranks. They grow in number, to span any function of it."""
     count = max(8, round(len(index) ** 0.25))
     # Rounding error must not pass for an order.
     index = np.clip(index, -_LARGEST_LOG_ODDS, _LARGEST_LOG_ODDS).round(9)
-    ranks, scales = mid_ranks(index), index.std() / np.arange(1, count + 1)
-    terms = np.empty((len(index), 1 + count), np.float32)
-    terms[:, 0] = index - index.mean()
-    for rows in chunks(len(index), _CHUNK):
-        terms[rows, 1:] = cosines(ranks[rows], count) * scales
-    return terms
+    scales = np.float32(index.std() / np.arange(1, count + 1))
+    return rowwise(partial(_sieve, scales), np.float32([index - index.mean(), mid_ranks(index)]).T)
+
+
+def _sieve(scales: Array, index_and_rank: Array) -> Array:
+    index, ranks = index_and_rank.T
+    return np.column_stack([index, cosines(ranks, len(scales)) * scales])
+
+
+def _along_arms(*terms: Array) -> Array:
+    return np.stack(terms, axis=1)
 
 
 def covariate_blocks(
@@ -136,9 +143,9 @@ def selection_blocks(selection: Selection, groups: Array | None, nonlinear: floa
         blocks.append(Block(both - both.mean(axis=0), _SLIGHT, by_arm=by_arm, by_group=groups))
     if selection.response is not None:
         seen = np.log(np.maximum(chances * selection.response, 1e-300))
-        blocks.append(Block(np.stack([*map(sieve, seen.T)], axis=1), 30, 0.5, by_arm=by_arm))
+        blocks.append(Block(rowwise(_along_arms, *map(sieve, seen.T)), 30, 0.5, by_arm=by_arm))
     if groups is not None:
-        firsts = np.stack([terms[:, :2] for terms in sieves], axis=1)
+        firsts = np.stack([some_columns(terms, np.arange(2))[:] for terms in sieves], axis=1)
         own = firsts if len(sieves) == len(by_arm) else firsts[:, 0]
         blocks.append(Block(own, 100, 0.5, by_arm=by_arm, by_group=groups))
     return blocks

@@ -12,6 +12,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
+from ...core import arrays
 from ...core.arrays import Array
 
 # A NumPy array or a TensorFlow tensor.
@@ -64,6 +65,6 @@ exp = _either("exp", np.exp)
 log = _either("math.log", np.log)
 tanh = _either("tanh", np.tanh)
 sigmoid = _either("sigmoid", _sigmoid)
-softplus = _either("math.softplus", lambda values: np.logaddexp(values, 0))
+softplus = _either("math.softplus", arrays.softplus)
 relu = _either("nn.relu", lambda values: np.maximum(values, 0))
 elu = _either("nn.elu", lambda values: np.maximum(values, np.expm1(np.minimum(values, 0))))

@@ -9,6 +9,7 @@ from functools import cached_property
 import numpy as np
 
 from ...core.arrays import Array, of_arm
+from ...core.rowwise import Rowwise
 from ..tasks import Task
 
 
@@ -68,7 +69,7 @@ class Plan:
     """
 
     architecture: str
-    inputs: dict[str, Array]
+    inputs: dict[str, Rowwise]
     tasks: Sequence[Task]
     codes: Array
     excluded_folds: Array

@@ -6,6 +6,7 @@ so fits with any number of rows share it.
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Iterator
 from functools import lru_cache
 
@@ -77,7 +78,7 @@ def _minibatches(
 ) -> Iterator[tuple[int, dict]]:
     """Yield chunks of one fixed shape, each with the number of its steps that count."""
     learning_rates, size = run.schedule.learning_rates, run.schedule.batch
-    per_row = sum(values[0].size for values in plan.inputs.values())
+    per_row = sum(math.prod(values.shape[1:]) for values in plan.inputs.values())
     length = int(np.clip(_CHUNK_VALUES // (size * per_row), 1, _CHUNK_STEPS))
     number, decay = np.arange(1, len(learning_rates) + 1), run.schedule.decay
     clock = np.column_stack(
@@ -95,7 +96,10 @@ def _minibatches(
             )
         rows, waiting = waiting[:length], waiting[length:]
         batches = {
-            "inputs": {name: values.take(rows, axis=0) for name, values in plan.inputs.items()},
+            "inputs": {
+                name: values[rows.ravel()].reshape(*rows.shape, *values.shape[1:])
+                for name, values in plan.inputs.items()
+            },
             "table": (plan.table.take(rows, axis=0) * (rows >= 0)[..., None]).swapaxes(1, 2),
             "clock": clock.take(range(start, start + length), axis=0, mode="clip"),
         }
