@@ -79,6 +79,7 @@ subgroup_effects <- function(fit, by = NULL, ..., target = "all", contrast = "di
 #' @inheritParams table_one
 #' @param path The file's path, which ends in `.html`. A file that is there is replaced.
 #' @param title By default, it names the treatment.
+#' @param progress Whether long work shows a progress bar.
 #' @return `path`, invisibly.
 #' @examples
 #' fit <- fit_mtcnnlstm(len ~ dose, ToothGrowth, "supp", seed = 1)
@@ -86,12 +87,13 @@ subgroup_effects <- function(fit, by = NULL, ..., target = "all", contrast = "di
 #' unlink(path)
 #' @export
 write_report <- function(fit, path, ..., title = NULL, by = NULL, target = "all", level = 0.95,
-                         data = NULL) {
+                         data = NULL, progress = TRUE) {
   check_no_dots(...)
   check_string(path, "path", "the path of a file")
   call_fit(
     fit, "write_report", path.expand(path),
-    title = title, by = by, target = target, level = level, data = later_columns(fit, by, data)
+    title = title, by = by, target = target, level = level, data = later_columns(fit, by, data),
+    progress = progress_callback(progress, "Writing")
   )
   invisible(path)
 }

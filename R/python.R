@@ -13,7 +13,7 @@ python_packages <- c(
   "statsmodels>=0.14",
   "matplotlib>=3.8",
   "jinja2>=3.1",
-  "tqdm>=4.60",
+  "tqdm>=4.66",
   "platformdirs>=3",
   "threadpoolctl>=3.5"
 )

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from ..core.arrays import Array, of_arm
+from ..core.threads import in_threads
 from ..crossfit.state import CrossFit
 from ..data.observed import Values
 from ..effects.history_summaries import summarised
@@ -36,6 +37,11 @@ def compare_fit(fit: CrossFit) -> pd.DataFrame:
     >>> list(fit.compare_fit())
     ['outcome', 'metric', 'model', 'regression']
     """
+    theirs = fit.kept("regression's metrics", lambda: _regression_metrics(fit))
+    return metrics(fit).rename(columns={"value": "model"}).assign(regression=theirs["value"])
+
+
+def _regression_metrics(fit: CrossFit) -> pd.DataFrame:
     sample = fit.sample
     covariates = summarised(fit)
     values = Columns.learn(covariates).transform(covariates)
@@ -43,20 +49,19 @@ def compare_fit(fit: CrossFit) -> pd.DataFrame:
     codes = sample.coding.main_effects(sample.coding.values - sample.coding.values.mean(axis=0))[0]
     design = np.column_stack([np.ones(len(sample)), of_arm(codes, sample.assigned), values])
     pairs = list(zip(fit.outcomes, sample.observed, strict=True))
-    predictions = averaged(
-        [
-            [_held_out(*pair, design, codes, sample.weights, split.folds) for pair in pairs]
-            for split in fit.splits
-        ]
-    )
+
+    def predicted(folds: Array) -> list[Prediction]:
+        rest = design, codes, sample.weights, folds
+        return in_threads(lambda pair: _held_out(*pair, *rest), pairs, fit.threads)
+
+    predictions = averaged([predicted(split.folds) for split in fit.splits])
     calibrated = [
         replace(prediction, calibration=outcome.calibrate(observed, sample, prediction))
         for (outcome, observed), prediction in zip(
             pairs, with_rivals(fit.outcomes, predictions), strict=True
         )
     ]
-    theirs = metrics_on(fit, calibrated, np.full(len(sample), True))
-    return metrics(fit).rename(columns={"value": "model"}).assign(regression=theirs["value"])
+    return metrics_on(fit, calibrated, np.full(len(sample), True))
 
 
 def _held_out(

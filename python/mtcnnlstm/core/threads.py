@@ -12,6 +12,8 @@ from typing import TypeVar
 import scipy.linalg  # noqa: F401  SciPy has a BLAS of its own, which must be loaded to be found.
 from threadpoolctl import ThreadpoolController
 
+from .progress import loop_progress
+
 _libraries = cache(ThreadpoolController)
 _lock, _limit = Lock(), ExitStack()
 _users = 0
@@ -21,10 +23,23 @@ Result = TypeVar("Result")
 
 def in_threads(work: Callable[[Job], Result], jobs: Iterable[Job], threads: int) -> list[Result]:
     """Do the jobs side by side. An error or an interrupt cancels those that have not begun."""
-    if len(jobs := list(jobs)) == 1 or threads == 1:
+    if len(jobs := list(jobs)) == 1:
         return list(map(work, jobs))
-    with one_blas_thread(), ThreadPoolExecutor(threads) as pool:
-        return list(pool.map(work, jobs))
+    results: list[Result] = []
+    with one_blas_thread(), loop_progress() as report:
+        pool = ThreadPoolExecutor(threads)
+        try:
+            for result in (map if threads == 1 else pool.map)(work, jobs):
+                results.append(result)
+                report(len(results) / len(jobs))
+        finally:
+            pool.shutdown(cancel_futures=True)
+    return results
+
+
+def in_turn(work: Callable[[Job], Result], jobs: Iterable[Job]) -> list[Result]:
+    """Do jobs that have threads of their own one after another, as one loop with one progress."""
+    return in_threads(work, jobs, 1)
 
 
 @contextmanager

@@ -167,6 +167,10 @@ class Replicate:
         means = means[..., 0] / (means[..., 1] if own.ratio else 1)
         return np.ravel(means @ self.sample.treatment.contrasts().weights.T)
 
+    def forget(self) -> None:
+        """Free the results that it has kept."""
+        self._kept.clear()
+
     @cached_property
     def assignment(self) -> Array:
         """The links of the treatment's models, of shape (rows, modified codes)."""

@@ -39,6 +39,8 @@ from .split import Split, cross_fit
 
 Kind = TypeVar("Kind", bound="CrossFit")
 Value = TypeVar("Value")
+# With more rows times arms than this, only one outcome's workings are in memory at a time.
+_MOST_LINKS = 1_000_000
 
 
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)
@@ -118,20 +120,24 @@ class CrossFit(Trained):
         replicates = [Replicate(self.sample, self.outcomes, lambda: basis, s) for s in self.splits]
         own = replace(self, anchors=()).training_predictions()
         effects = [each.effects for each in self.ensembles if each and each.effects]
+        large = own[0].link.size > _MOST_LINKS
 
         def estimate(k: int) -> tuple[list[ScoreTable], float, Anchor]:
             tables, error = [each.table(k) for each in replicates], monte_carlo_error(replicates, k)
             missed = [each.models[k].unexplained for each in effects]
-            return tables, error, Anchor.learn(replicates, k, own[k], missed)
+            anchor = Anchor.learn(replicates, k, own[k], missed)
+            for each in replicates if large else ():
+                each.forget()
+            return tables, error, anchor
 
         def on_compliers(k: int) -> tuple[list[ScoreTable], ComplierEffects]:
             moments = [each.complier_table(k) for each in replicates]
             return moments, ComplierEffects.learn(replicates, k, moments, self.default_features())
 
-        numbers = range(len(own))
-        tables, errors, anchors = zip(*in_threads(estimate, numbers, self.threads), strict=True)
+        numbers, threads = range(len(own)), 1 if large else self.threads
+        tables, errors, anchors = zip(*in_threads(estimate, numbers, threads), strict=True)
         instrumented = () if self.sample.uptake is None else numbers
-        compliers = in_threads(on_compliers, instrumented, self.threads)
+        compliers = in_threads(on_compliers, instrumented, threads)
         splits = tuple(
             replace(
                 split,

@@ -2,16 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from itertools import product
 
 import numpy as np
 import pandas as pd
 
 from ..core.arrays import Array
 from ..core.errors import InputError, listing, warn
+from ..core.threads import in_threads, in_turn
+from ..crossfit.replicate import Replicate
 from ..crossfit.state import CrossFit
 from ..inference.estimates import count_units
+from ..scores.table import ScoreTable
 from ..study.sample import Sample
 from ..treatments.base import Treatment
 from .answer import Answer, ComplierAnswer
@@ -83,22 +87,28 @@ class Question:
     def answer(self, fit: CrossFit) -> Answer:
         """Estimate each cell's mean under each arm."""
         if fit.imputed:
-            return Answer.pooled([own.answer(each) for each, own in self.by_imputation(fit)])
-        options = self.target, self.groups.codes if self.groups else None, self.sample
-        tables = [
-            [replicate.table(each.k, each.estimand, *options) for each in self.measures]
-            for replicate in fit.replicates
-        ]
+            pairs = self.by_imputation(fit)
+            return Answer.pooled(in_turn(lambda pair: pair[1].answer(pair[0]), pairs))
+        codes = self.groups.codes if self.groups else None
+        tables = self._tables(fit, Replicate.table, self.target, codes, self.sample)
         if not self.compliers:
             return Answer(tables, fit.sample.clusters)
-        moments = [
-            [
-                replicate.complier_table(each.k, each.estimand, *options[1:])
-                for each in self.measures
-            ]
-            for replicate in fit.replicates
-        ]
+        moments = self._tables(fit, Replicate.complier_table, codes, self.sample)
         return ComplierAnswer(tables, fit.sample.clusters, moments)
+
+    def _tables(
+        self, fit: CrossFit, table: Callable[..., ScoreTable], *options: object
+    ) -> list[list[ScoreTable]]:
+        """Make one for each replicate and measure. An outcome's share work, and so a thread."""
+
+        def of_outcome(job: tuple[Replicate, int]) -> list[ScoreTable]:
+            replicate, k = job
+            return [table(replicate, k, m.estimand, *options) for m in self.measures if m.k == k]
+
+        numbers = list({each.k: None for each in self.measures})
+        made = map(iter, in_threads(of_outcome, product(fit.replicates, numbers), fit.threads))
+        by_replicate = [{k: next(made) for k in numbers} for _ in fit.replicates]
+        return [[next(own[each.k]) for each in self.measures] for own in by_replicate]
 
     def treatment(self, fit: CrossFit) -> Treatment:
         """Return the treatment whose arms the answer has."""

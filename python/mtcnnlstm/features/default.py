@@ -16,7 +16,7 @@ from .columns import Columns
 from .history import HistoryFeatures
 
 MOST_COLUMNS = 5000
-MOST_VALUES = 1_000_000_000
+MOST_VALUES = 200_000_000
 _QUANTILES = np.linspace(0, 1, 51)
 # A column that sets only a few rows apart would move those rows at random, so such columns are left
 # out, unless together they describe a real share of the table. A rare flag is not scaled in full.
@@ -60,9 +60,10 @@ class DefaultFeatures:
     def learn(cls, covariates: Covariates, ramps: int) -> DefaultFeatures:
         """Learn the encoding from the training rows."""
         columns = Columns.learn(covariates, canonical=True)
-        _refuse_size(len(covariates), len(columns), ramps)
+        _refuse_size(len(covariates), len(columns))
         histories = HistoryFeatures.learn(covariates)
-        values = _values(columns, histories, covariates)
+        some = chunks(len(covariates), _CHUNK_VALUES // _padded(len(columns)))
+        values = np.vstack([_values(columns, histories, covariates.take(rows)) for rows in some])
         centre, spread, span = values.mean(axis=0), values.std(axis=0), np.ptp(values, axis=0)
         # Copies of a column, in any units, share this fingerprint.
         marks = np.cos(np.arange(len(values))) @ (values - centre) / np.maximum(spread, 1e-300)
@@ -139,28 +140,33 @@ def _ramps(count: int, ranks: Array) -> Array:
 
 def compressed(standard: Array) -> Array:
     """Keep values within 3 standard deviations as they are, and let the rest grow as a log."""
-    inner = np.clip(standard, -3, 3)
-    return inner + np.arcsinh(standard - inner)
+    return _with_tails(standard, np.arcsinh)
 
 
 def expanded(values: Array) -> Array:
     """Undo `compressed`."""
+    return _with_tails(values, np.sinh)
+
+
+def _with_tails(values: Array, function: np.ufunc) -> Array:
     inner = np.clip(values, -3, 3)
-    return inner + np.sinh(values - inner)
+    far = inner != values
+    inner[far] += function(values[far] - inner[far])
+    return inner
 
 
 def _padded(width: int) -> int:
     return max(-(-width // _PADDING), 1) * _PADDING
 
 
-def _refuse_size(rows: int, columns: int, ramps: int) -> None:
+def _refuse_size(rows: int, columns: int) -> None:
     if columns > MOST_COLUMNS:
         raise InputError(
             f"The covariates make {columns:,} columns, counting each level of a category, and the "
             f"limit is {MOST_COLUMNS:,}. Leave some out, or group their levels."
         )
-    if rows * columns * (1 + ramps) > MOST_VALUES:
+    if rows * columns > MOST_VALUES:
         raise InputError(
             f"{rows:,} rows by {columns:,} covariate columns is beyond the limit of "
-            f"{MOST_VALUES // (1 + ramps):,} values. Use fewer covariates, or a sample of the rows."
+            f"{MOST_VALUES:,} values. Use fewer covariates, or a sample of the rows."
         )

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from itertools import islice
 from typing import Any, Protocol
 
 import numpy as np
 
 from ..core.arrays import Array, own_arm, some_rows
 from ..core.control import Control, thread_count
-from ..core.progress import Report
+from ..core.progress import Report, between
 from ..core.threads import in_threads
 from ..features.basis import Basis
 from ..features.modifiers import ModifierTerms
@@ -100,31 +101,28 @@ class NetworkLearner:
         """Train every model, and longer if an outcome's signal is strong."""
         control, plan = self.control, self._outcome_plan(outcomes)
         plans = [plan, self._plan(nuisances, NUISANCE_RECIPES)] if nuisances else [plan]
-        stack, *others = train_stacks(plans, control, rng, lambda share: report(0.8 * share))
+        stack, *others = train_stacks(plans, control, rng, between(report, 0, 0.5))
         binned: dict[bytes, Boosting] = {}
         blended = self._blended(stack, plan, binned)
         adaptive = self.model == "default" and not control.steps
         if adaptive and max(map(_signal, outcomes, blended.members)) > STRONG_SIGNAL:
             deeper = replace(plan, runs=self._plan(outcomes, DEEP_RECIPES).runs)
-            (more,) = train_stacks([deeper], control, rng, lambda share: report(0.8 + 0.2 * share))
+            (more,) = train_stacks([deeper], control, rng, between(report, 0.5, 0.7))
             blended = self._blended(stack.extended(more), plan, binned)
-        learned, further = self._against_regression(blended, outcomes), None
-        if nuisances:
-            further = self._against_regression(
-                self._blended(others[0], plans[1], binned), nuisances
-            )
+        groups = [blended, *(self._blended(each, plans[1], binned) for each in others)]
+        report(0.7)
+        learned, *further = self._against_regression(groups, plans)
+        report(0.85)
         if self.model == "default":
             links = self.known_log_odds
             if links is None and further:
-                assignment = further.candidates[: outcomes[0].coding.modified]
+                assignment = further[0].candidates[: outcomes[0].coding.modified]
                 links = np.column_stack([each.link[:, 0] for each in assignment])
             learned = self._with_effects(learned, blended, plan, np.asarray(links))
         else:
             learned = replace(learned, own_links=list(map(_aligned, outcomes, learned.held_out)))
-        if further is None:
-            return learned
-        predictions = [*learned.held_out, *further.held_out]
-        candidates = [*learned.candidates, *further.candidates]
+        predictions = [own for each in (learned, *further) for own in each.held_out]
+        candidates = [own for each in (learned, *further) for own in each.candidates]
         return replace(learned, held_out=predictions, candidates=candidates)
 
     def _plan(self, tasks: Sequence[Task], recipes: Sequence[Recipe]) -> Plan:
@@ -191,21 +189,29 @@ class NetworkLearner:
             members = [each.take([0]) for each in self._held_out(ensemble, plan)]
         return _Blended(ensemble, rows, inputs, outputs, members)
 
-    def _against_regression(self, blended: _Blended, tasks: Sequence[Task]) -> Learned:
-        """Set a GLM beside each task's networks."""
-        ensemble, members, folds = blended.ensemble, blended.members, tasks[0].folds
+    def _against_regression(
+        self, groups: Sequence[_Blended], plans: Sequence[Plan]
+    ) -> list[Learned]:
+        """Set a GLM beside the networks of each plan's tasks."""
 
-        def compare(k: int) -> tuple[Blend, Prediction, Candidates]:
-            candidates, model, shares = Candidates.compare(tasks[k], self.basis, members[k].link)
-            own = Prediction.merged(lambda parts: held_out(parts[0], folds), [members[k]])
+        def compare(job: tuple[int, int]) -> tuple[Blend, Prediction, Candidates]:
+            number, k = job
+            ensemble, members = groups[number].ensemble, groups[number].members[k]
+            task, folds = plans[number].tasks[k], plans[number].tasks[k].folds
+            candidates, model, shares = Candidates.compare(task, self.basis, members.link)
+            own = Prediction.merged(lambda parts: held_out(parts[0], folds), [members])
             if ensemble.stack.architecture != "default":  # A published network predicts alone.
                 return ensemble.blends[k], own, candidates
             plain = model.fitted(self.basis, folds)
             own = replace(own, link=plain + shares[folds, None] * (own.link - plain))
             return replace(ensemble.blends[k], regression=model, shares=shares), own, candidates
 
-        blends, predictions, candidates = zip(*self._each(compare, tasks), strict=True)
-        return Learned(replace(ensemble, blends=blends), predictions, candidates)
+        jobs = [(number, k) for number, plan in enumerate(plans) for k in range(len(plan.tasks))]
+        compared, results = iter(in_threads(compare, jobs, self._threads)), []
+        for group, plan in zip(groups, plans, strict=True):
+            blends, predictions, candidates = zip(*islice(compared, len(plan.tasks)), strict=True)
+            results.append(Learned(replace(group.ensemble, blends=blends), predictions, candidates))
+        return results
 
     def _with_effects(
         self, learned: Learned, blended: _Blended, plan: Plan, assignment: Array

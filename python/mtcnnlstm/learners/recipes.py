@@ -73,11 +73,11 @@ def _pace(size: float, thorough: bool) -> tuple[int, float, float]:
     """Return the batch size, and the multiples of a recipe's steps and of the learning rate.
 
     Fewer and longer steps serve as well, except for histories, for the fine detail of a strong
-    signal, and in a small table, where they let the seed matter more.
+    signal or of a very large table, and in a small one, where they let the seed matter more.
     """
     # Small tables get a fixed number of passes; large ones need fewer.
     growth = max(size, 0.3) ** 0.9 if size < 2.5 else 2.5**0.9 * (size / 2.5) ** 0.4
-    brisk = 0.3**0.9 * max(size, 1) ** 0.43
+    brisk = 0.3**0.9 * max(size, 1) ** 0.43 * max(size / 10, 1) ** 0.17
     batch = 128 if size < 15 else 256 if size < 40 else 512
     growth *= (128 / batch) ** 0.5  # Large batches are steadier.
     if thorough or brisk >= growth:

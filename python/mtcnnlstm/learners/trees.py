@@ -15,6 +15,7 @@ from types import ModuleType
 import numpy as np
 
 from ..core.arrays import Array, chunks
+from ..core.garbage import uncollected
 from .tasks import Task
 
 # The chi-square that a split must gain: about what the best of a thousand null splits reaches.
@@ -145,7 +146,8 @@ class Trees:
 def import_lightgbm() -> ModuleType:
     """Import it, which needs a library that its wheels do not bring."""
     try:
-        import lightgbm
+        with uncollected():
+            import lightgbm
     except OSError as error:
         raise ImportError(
             "LightGBM could not load its OpenMP library. Install that: `brew install libomp` on "

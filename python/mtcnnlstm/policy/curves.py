@@ -10,6 +10,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from ..core.errors import InputError, checked_count, require_level
+from ..core.threads import in_turn
 from ..crossfit.state import CrossFit
 from ..effects.folds import fold_effects
 from ..effects.options import Names, as_numbers, labelled_arms
@@ -99,9 +100,13 @@ def policy_tradeoff(
     # Even steps in the outcomes' own scales would give one of them all the say.
     sizes = np.linalg.norm(predicted, axis=(1, 2)) + 1e-300
     scaled, tables = np.sign(list(given.values())) * sizes[0] / sizes, []
-    for number, part in enumerate(np.linspace(0, 1, checked_count("points", points, 2))):
-        weights = dict(zip(given, scaled * [1 - part, part] + 0.0, strict=True))
-        (rule,) = learn_rules(fit, Utility(weights, free.costs), [budget], depth, covariates)
+    parts = np.linspace(0, 1, checked_count("points", points, 2))
+    mixes = [dict(zip(given, scaled * [1 - part, part] + 0.0, strict=True)) for part in parts]
+
+    def learned(weights: dict[str, float]) -> Learned:
+        return learn_rules(fit, Utility(weights, free.costs), [budget], depth, covariates)[0]
+
+    for number, (weights, rule) in enumerate(zip(mixes, in_turn(learned, mixes), strict=True)):
         for name, weight in weights.items():
             estimand = fit.outcomes[fit.position(name)].estimand
             cell = {"rule": number + 1, "outcome": name, "estimand": estimand, "weight": weight}

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from numbers import Real
 from typing import Any
 
@@ -11,6 +12,7 @@ import numpy as np
 
 from ..core.arrays import Array
 from ..core.errors import InputError, checked_count, listing
+from ..core.threads import in_threads
 from ..crossfit.state import CrossFit
 from ..data.covariates import Covariates
 from ..effects.folds import fold_effects
@@ -64,11 +66,10 @@ def learn_rules(
     for imputation, table, own in zip(fit.imputations, usable, effects, strict=True):
         held_out = np.empty((len(shares), len(imputation.splits), len(table)), np.int8)
         for number, (split, by_fold) in enumerate(zip(imputation.splits, own.by_fold, strict=True)):
-            for fold, predicted in enumerate(by_fold):
+            alone = [[predicted] for predicted in by_fold]
+            for fold, found in enumerate(in_threads(partial(trees, [table]), alone, fit.threads)):
                 at = split.folds == fold
-                held_out[:, number, at] = [
-                    arms(t, table.take(at)) for t in trees([table], [predicted])
-                ]
+                held_out[:, number, at] = [arms(tree, table.take(at)) for tree in found]
         for rule, each in zip(learned, held_out, strict=True):
             rule.assignments.append(Assignment(arms(rule.tree, table), list(each)))
     return learned

@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from importlib.resources import files
 from io import BytesIO
+from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -17,6 +18,7 @@ import pandas as pd
 from ..checks.verdicts import checks
 from ..core.errors import InputError, MtcnnlstmWarning, require_level
 from ..core.files import write_atomically
+from ..core.progress import Progress, reporting
 from ..core.version import __version__
 from ..crossfit.state import CrossFit
 from ..data.tables import Table
@@ -39,6 +41,8 @@ from .table_one import table_one
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
+_MOST_EXHIBITS = 10
+
 
 @dataclass(frozen=True)
 class _Exhibit:
@@ -59,6 +63,7 @@ def write_report(
     target: str = "all",
     level: float = 0.95,
     data: Table | None = None,
+    progress: Progress = True,
 ) -> None:
     """Write the fit's tables, figures, checks and methods paragraph as one HTML file.
 
@@ -75,6 +80,8 @@ def write_report(
         The columns of the forest plot, as in `subgroup_effects`.
     target, level, data
         As in `ate`.
+    progress
+        As in `fit_mtcnnlstm`.
 
     Examples
     --------
@@ -90,15 +97,16 @@ def write_report(
         raise InputError(
             f"A report is a web page, so its `path` must end in '.html', not {path!r}."
         )
-    with warnings.catch_warnings(record=True) as caught:
+    with warnings.catch_warnings(record=True) as caught, reporting(progress, "Writing") as report:
         warnings.simplefilter("always", MtcnnlstmWarning)
         groups = subgroup_effects(fit, by, target=target, level=level, data=data)
         groups = finished(groups, fit) if groups["variable"].nunique() > 1 else None
-        exhibits = [
-            *_results(fit, target, level),
-            *_subgroups(groups, by),
-            *_checks(fit, target, level),
-        ]
+        parts = _results(fit, target, level), _subgroups(groups, by), _checks(fit, target, level)
+        exhibits: list[_Exhibit] = []
+        for exhibit in chain(*parts):
+            exhibits.append(exhibit)
+            report(0.4 + 0.6 * len(exhibits) / _MOST_EXHIBITS)
+        report(1.0)
     methods, references = methods_text(fit, target, level, groups is not None)
     source = files(__package__).joinpath("report.html").read_text("utf-8")
     page = Environment(autoescape=True, undefined=StrictUndefined).from_string(source)

@@ -1,4 +1,4 @@
-"""What all public results share: one BLAS thread, and the user's names in `DataFrame.attrs`."""
+"""What all public results share: one BLAS thread, progress, and the user's names in `attrs`."""
 
 from __future__ import annotations
 
@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 
 import pandas as pd
 
+from ..core.progress import watching
 from ..core.threads import one_blas_thread
 from ..crossfit.models import Model
 from ..outcomes import Outcome
@@ -57,7 +58,8 @@ def giving_results(cls: Kind) -> Kind:
 def _naming(method: Callable[..., Any]) -> Callable[..., Any]:
     @wraps(method)
     def named(fit: Any, *args: Any, **options: Any) -> Any:
-        with one_blas_thread():
+        shown = options.get("progress") is not False
+        with one_blas_thread(), watching(f"{method.__name__}()" * shown):
             result = method(fit, *args, **options)
         is_table = isinstance(result, pd.DataFrame)
         return finished(result, fit) if is_table else result

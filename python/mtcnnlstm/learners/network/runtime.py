@@ -11,6 +11,9 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from threading import Lock
 
+from ...core.errors import warn
+from ...core.garbage import uncollected
+
 os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
 # XLA does not use these kernels, and their banner ignores the log level.
 os.environ.setdefault("TF_ENABLE_ONEDNN_OPTS", "0")
@@ -44,15 +47,13 @@ _defer_keras = "keras" not in sys.modules
 if _defer_keras:
     sys.modules["keras"] = None  # type: ignore[assignment]
 try:
-    with _flags():
+    with _flags(), uncollected():
         import tensorflow as tf
 
         tf.config.threading.get_intra_op_parallelism_threads()  # This reads TF_XLA_FLAGS.
 finally:
     if _defer_keras:
         del sys.modules["keras"]
-
-from ...core.errors import warn  # noqa: E402
 
 __all__ = ["STAGING", "session_of", "start", "tf"]
 _lock = Lock()
