@@ -45,8 +45,9 @@ were new.}
 
 \item{background}{How many rows of the fit to compare with. \code{baseline} is their mean effect.}
 
-\item{coalitions}{The most sets of covariates to evaluate. By default all for up to 7 covariates,
-which is exact, and otherwise 100 and 4 for each covariate.}
+\item{coalitions}{The most sets of covariates to evaluate on the whole background. With p
+covariates, 2^p is exact, and is the default for up to 5. With more, the default deals about
+100 + 4p sets among parts of the background.}
 
 \item{seed}{By default, the fit's.}
 

@@ -12,7 +12,8 @@ write_report(
   by = NULL,
   target = "all",
   level = 0.95,
-  data = NULL
+  data = NULL,
+  progress = TRUE
 )
 }
 \arguments{
@@ -35,6 +36,8 @@ had it.}
 
 \item{data}{The data that the model was fitted to. A restored fit needs it for a column that is
 not a covariate.}
+
+\item{progress}{Whether long work shows a progress bar.}
 }
 \value{
 \code{path}, invisibly.

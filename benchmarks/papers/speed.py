@@ -1,6 +1,7 @@
 """Time one published functional fit on COMPAS, and the same network under Keras's fit()."""
 
 import argparse
+import os
 import time
 
 import numpy as np
@@ -18,15 +19,16 @@ EPOCHS = 100
 
 
 def main() -> None:
-    """Time both in this process, with their compilation. Only a full run changes the page."""
+    """Time both in this process. Only a full run changes the page."""
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--epochs", type=int, default=EPOCHS)
     epochs, data = parser.parse_args().epochs, published_design()
 
-    start = time.perf_counter()
-    fit = fit_functional(data, "zip", seed=1, control=Control(epochs=epochs))
-    ours = time.perf_counter() - start
-
+    os.environ["MTCNNLSTM_PROGRAM_CACHE"], ours = "off", []
+    for _ in range(2):
+        start = time.perf_counter()
+        fit = fit_functional(data, "zip", seed=1, control=Control(epochs=epochs))
+        ours.append(time.perf_counter() - start)
     values = fit.features.transform(fit.sample.covariates)["values"]
     inputs = in_keras.sequences("functional", values, fit.sample.assigned)
     observed = [data[name] for name in (*COUNTS, "survival_time", "is_recid")]
@@ -41,9 +43,10 @@ def main() -> None:
     table = (
         f"| ZIP, {epochs} epochs, batches of 64 | Seconds | Deviance of `{COUNTS[0]}` |\n"
         "| --- | ---: | ---: |\n"
-        f"| `fit_published()` | {ours:.1f} | {deviances[0]:,.0f} |\n"
+        f"| `fit_published()`, compiling | {ours[0]:.1f} | {deviances[0]:,.0f} |\n"
+        f"| `fit_published()`, compiled before | {ours[1]:.1f} | {deviances[0]:,.0f} |\n"
         f"| Keras's `fit()` | {theirs:.1f} | {deviances[1]:,.0f} |\n\n"
-        f"Ours is {theirs / ours:.1f} times as fast, on {machine()}."
+        f"Ours is {theirs / ours[0]:.1f} and {theirs / ours[1]:.1f} times as fast, on {machine()}."
     )
     publish({"speed": table}, write=epochs == EPOCHS)
 

@@ -1,5 +1,7 @@
 """A table like a registry's, on which nothing was tuned: text, many levels, gaps and clusters."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 from scipy.special import expit
@@ -9,6 +11,7 @@ from mtcnnlstm import Continuous, Count, Survival
 COVARIATES = ["age", "bmi", "income", "lab1", "lab2", "lab3", "sex", "smoking", "region", "code"]
 OUTCOMES = [Continuous("score"), Count("visits"), Survival("time", "event", horizon=1.5)]
 READINGS = [f"pressure{visit}" for visit in range(12)]
+IMPUTED = ["bmi1", "bmi2", "bmi3"]
 
 
 def registry(rows: int) -> pd.DataFrame:
@@ -23,7 +26,7 @@ def registry(rows: int) -> pd.DataFrame:
     z = 1 * (dose > 0)
     risk = frailty + 0.1 * np.sin(region) + 0.2 * np.sin(clinic) - z * expit(lab1 + age)
     time, censoring = rng.exponential(np.exp(-risk)), rng.uniform(0.5, 4, rows)
-    table = {
+    table: dict[str, Any] = {
         "age": np.round(60 + 10 * age),
         "bmi": np.where(rng.random(rows) < 0.1, np.nan, np.round(27 + 4 * bmi, 1)),
         "income": np.round(np.exp(10 + wealth)),
@@ -43,4 +46,8 @@ def registry(rows: int) -> pd.DataFrame:
     pressures = {
         name: 130 + visit * drift + 5 * rng.normal(size=rows) for visit, name in enumerate(READINGS)
     }
-    return pd.DataFrame(table | pressures)
+    filled = {
+        name: np.where(np.isnan(table["bmi"]), rng.normal(27, 4, rows), table["bmi"])
+        for name in IMPUTED
+    }
+    return pd.DataFrame(table | pressures | filled)

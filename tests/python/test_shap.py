@@ -53,6 +53,21 @@ def test_an_additive_model_is_explained_exactly_with_any_number_of_players(count
     np.testing.assert_allclose(values[0, 0], (x[0] - x[1:].mean(axis=0)) * slopes, atol=1e-8)
 
 
+def test_default_values_are_near_the_exact_ones_however_many_rows_are_explained():
+    rng, players, shares = np.random.default_rng(1), np.arange(8), np.arange(20) / 190
+    explained, background = rng.normal(size=(300, 8)), rng.normal(size=(20, 8))
+
+    def model(x):
+        return (np.tanh(x[:, :4].sum(axis=1)) + x[:, 4] * x[:, 5] + x[:, 6] ** 2)[:, None]
+
+    exact, _ = shapley(model, explained, background, shares, players, 256, 1)
+    many, baseline = shapley(model, explained, background, shares, players, None, 1)
+    few, _ = shapley(model, explained[:3], background, shares, players, None, 1)
+    np.testing.assert_allclose(few, many[:3], atol=1e-9)
+    np.testing.assert_allclose(many.sum(axis=2) + baseline, model(explained), atol=1e-9)
+    assert np.std(many - exact) < 0.1 * np.std(exact)
+
+
 @pytest.mark.parametrize("scale", ["response", "link"])
 def test_values_add_up_to_the_predicted_effect(fit, study, scale):
     new = study.data.head(4).set_axis(list("dcba")).assign(x2=[np.nan, 0, 1, 2])

@@ -12,6 +12,7 @@ import pandas as pd
 
 from ..core.arrays import Array
 from ..core.control import Control
+from ..core.errors import InputError
 from ..core.progress import Report, part_of
 from ..core.threads import in_threads, one_blas_thread
 from ..core.workers import run_tasks
@@ -41,6 +42,7 @@ Kind = TypeVar("Kind", bound="CrossFit")
 Value = TypeVar("Value")
 # With more rows times arms than this, only one outcome's workings are in memory at a time.
 _MOST_LINKS = 1_000_000
+MOST_PREDICTIONS = 100_000_000
 
 
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)
@@ -64,6 +66,7 @@ class CrossFit(Trained):
         client: Any = None,
     ) -> Kind:
         """Cross-fit a sample that has been read already."""
+        _refuse_size(sample)
         import_lightgbm()  # A broken library must show before the training, and not after it.
         pairs = zip(outcomes, sample.observed, strict=True)
         outcomes = tuple(outcome.prepare(observed, sample) for outcome, observed in pairs)
@@ -200,6 +203,16 @@ class CrossFit(Trained):
         """Predict each row of the fit from the models that never saw it."""
         own = averaged([split.own_predictions for split in self.splits])
         return self.calibrated(own, self.sample.covariates)
+
+
+def _refuse_size(sample: Sample) -> None:
+    arms, outcomes = sample.coding.arms, len(sample.observed)
+    if len(sample) * arms * outcomes > MOST_PREDICTIONS:
+        raise InputError(
+            f"{len(sample):,} rows by {arms} {'doses' if sample.coding.ordered else 'arms'} by "
+            f"{outcomes} outcome(s) is beyond the limit of {MOST_PREDICTIONS:,} predictions. Use "
+            "fewer outcomes, or a sample of the rows."
+        )
 
 
 def _repeats(

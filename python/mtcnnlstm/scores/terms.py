@@ -63,8 +63,9 @@ def sieve(index: Array) -> Rowwise:
     count = max(8, round(len(index) ** 0.25))
     # Rounding error must not pass for an order.
     index = np.clip(index, -_LARGEST_LOG_ODDS, _LARGEST_LOG_ODDS).round(9)
-    scales = np.float32(index.std() / np.arange(1, count + 1))
-    return rowwise(partial(_sieve, scales), np.float32([index - index.mean(), mid_ranks(index)]).T)
+    scales = (index.std() / np.arange(1, count + 1)).astype(np.float32)
+    both = np.array([index - index.mean(), mid_ranks(index)], np.float32)
+    return rowwise(partial(_sieve, scales), both.T)
 
 
 def _sieve(scales: Array, index_and_rank: Array) -> Array:

@@ -1,0 +1,107 @@
+"""What a large table does to save memory changes no number, and long work shows its progress."""
+
+import gc
+import time
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from mtcnnlstm import Control, InputError, fit_mtcnnlstm, simulate_copula_paper
+from mtcnnlstm.core import progress, rowwise
+from mtcnnlstm.core.garbage import uncollected
+from mtcnnlstm.core.threads import in_threads
+from mtcnnlstm.crossfit import state
+from mtcnnlstm.features import default
+
+
+def fitted(**options):
+    study = simulate_copula_paper(900, seed=3)
+    data = study.data.assign(high=study.data.x2 > 0)
+    data.loc[:39, "y1"] = np.nan
+    options = {"seed": 1, "control": Control(steps=60, repeats=1), "progress": False} | options
+    return fit_mtcnnlstm(data, study.outcomes, "z", study.covariates, **options)
+
+
+def test_columns_computed_on_demand_and_freed_workings_give_the_same_results(monkeypatch):
+    stored = fitted()
+    monkeypatch.setattr(rowwise, "_MOST_STORED", 0)
+    monkeypatch.setattr(state, "_MOST_LINKS", 0)
+    computed = fitted()
+    assert isinstance(computed.basis().curves, rowwise.Computed)
+    for result in (
+        lambda fit: fit.ate(),
+        lambda fit: fit.ate(target="treated", by="high"),
+        lambda fit: fit.cate(),
+        lambda fit: fit.row_scores(),
+    ):
+        pd.testing.assert_frame_equal(result(computed), result(stored), rtol=1e-4, atol=1e-5)
+
+
+@pytest.mark.parametrize(
+    ("module", "limit", "size"),
+    [
+        (default, "MOST_VALUES", "900 rows by 6 covariate columns"),
+        (state, "MOST_PREDICTIONS", "900 rows by 2 arms by 3 outcome"),
+    ],
+)
+def test_a_table_past_a_limit_is_refused_before_any_training(module, limit, size, monkeypatch):
+    monkeypatch.setattr(module, limit, 5399)
+    done = []
+    with pytest.raises(InputError, match=f"{size}.* is beyond the limit"):
+        fitted(progress=done.append)
+    assert not done
+
+
+def test_results_do_not_depend_on_the_threads():
+    fit = fitted()
+    one, two = (replace(fit, control=Control(threads=count)) for count in (1, 2))
+    for result in (
+        lambda fit: fit.ate(by="high", estimand="risk", outcomes="y3", horizon=[0.5, 1]),
+        lambda fit: fit.ate(by="high", outcomes=["y3", "y1"]),
+        lambda fit: fit.compare_fit(),
+        lambda fit: fit.policy_budget({"y2": 1}, budgets=[0.3]),
+    ):
+        pd.testing.assert_frame_equal(result(one), result(two), check_exact=True)
+
+
+def test_the_progress_of_a_fit_and_of_a_report_rises_to_the_end(tmp_path):
+    fitting, writing = [], []
+    fitted(progress=fitting.append).write_report(tmp_path / "a.html", progress=writing.append)
+    for shares in (fitting, writing):
+        assert shares == sorted(shares)
+        assert 0 < shares[-2] <= shares[-1] == 1
+
+
+def test_a_long_result_shows_a_bar_under_its_name_unless_told_not_to(fit, monkeypatch, capsys):
+    fit.ate(target="treated")
+    assert not capsys.readouterr().err
+    monkeypatch.setattr(progress, "_DELAY", 0)
+    fit.ate(target="treated", progress=False)
+    assert not capsys.readouterr().err
+    fit.ate(target="treated")
+    assert "ate()" in capsys.readouterr().err
+
+
+def test_an_interrupt_cancels_the_jobs_that_have_not_begun():
+    begun = []
+
+    def work(job):
+        begun.append(job)
+        if job == 0:
+            raise KeyboardInterrupt
+        time.sleep(0.01)
+
+    with pytest.raises(KeyboardInterrupt):
+        in_threads(work, range(5000), 2)
+    assert len(begun) < 5000
+
+
+@pytest.mark.parametrize("enabled", [False, True])
+def test_an_import_leaves_the_garbage_collector_as_it_was(enabled):
+    gc.enable() if enabled else gc.disable()
+    with uncollected():
+        assert not gc.isenabled()
+    assert gc.isenabled() == enabled
+    gc.enable()
