@@ -19,9 +19,8 @@ from .replicate import Replicate
 _STEP, _LONGEST_SHIFT = 0.01, 2.0
 # Evidence counts as scarce from the first preference score, and as absent from the second.
 _SCARCE, _ABSENT = 0.1, 0.01
-# The parts that count in an effect's squared error: of the jackknife's variance, since the folds'
-# mean lacks some of their noise, and of what held-out predictions leave unexplained.
-JACKKNIFE, UNEXPLAINED = 0.9, 0.5
+# The part of the jackknife's variance that counts, since the folds' mean lacks some of their noise.
+JACKKNIFE = 0.9
 
 
 @dataclass(frozen=True)
@@ -96,11 +95,7 @@ class Anchor:
         average = inverse @ against @ pool.covariance @ against.T @ inverse.T
         shared = shared_error(average, spread(own.link @ against.T), len(first.basis().modifiers))
         codes = against @ coding.values[:, : coding.modified]
-        shared = (
-            moves
-            @ (shared + UNEXPLAINED * sum(missed) / len(replicates) * codes @ codes.T)
-            @ moves.T
-        )
+        shared = moves @ (shared + sum(missed) / len(replicates) * codes @ codes.T) @ moves.T
         span = tables[0].support.high - tables[0].support.low
         changes = moves @ effects, step, shared, spread(means) if missed else None
         return cls(pool.value, pool.covariance, float(df), *changes, span)

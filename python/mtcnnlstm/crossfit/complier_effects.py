@@ -27,7 +27,7 @@ from ..learners.presets import Features
 from ..learners.regression import MOST_ROWS
 from ..scores.compliers import complier_means
 from ..scores.table import ScoreTable
-from .anchoring import JACKKNIFE, UNEXPLAINED, shared_error
+from .anchoring import JACKKNIFE, shared_error
 from .replicate import Replicate
 
 _DIFFERENCE = np.array([[-1.0, 1, 0, 0]])
@@ -86,7 +86,7 @@ class ComplierEffects:
         spread = np.cov(design @ coefficients[-1], aweights=weights).reshape(1, 1)
         shared = shared_error(average, spread, len(terms.linear)) - average
         support = first.table(k).support
-        missed = float(shared[0, 0] + UNEXPLAINED * model.unexplained)
+        missed = float(shared[0, 0] + model.unexplained)
         return cls(means, terms, coefficients, missed, support.high - support.low)
 
     def predict(self, features: Features, covariates: Covariates) -> Array:

@@ -88,12 +88,22 @@ class Ensemble:
             for rows in [np.flatnonzero(folds == fold)]
             for part in chunks(len(rows), 4 * CHUNK)
         ]
-        parts = in_threads(lambda job: self.predict(take(inputs, job[0]), job[1]), jobs, threads)
-        back = np.argsort(np.argsort(folds, kind="stable"))
-        return [
-            Prediction.merged(lambda each: np.concatenate(each, axis=2)[:, 0, back], task)
-            for task in zip(*parts, strict=True)
-        ]
+
+        def unfilled(parts: list[Array]) -> Array:
+            return np.empty((2, len(folds), *parts[0].shape[3:]), parts[0].dtype)
+
+        one_row = self.predict(take(inputs, slice(1)), 0)
+        results = [Prediction.merged(unfilled, [each]) for each in one_row]
+
+        def fill(job: tuple[Array, int]) -> None:
+            rows, fold = job
+            for whole, part in zip(results, self.predict(take(inputs, rows), fold), strict=True):
+                whole.link[:, rows] = part.link[:, 0]
+                if whole.zero is not None and part.zero is not None:
+                    whole.zero[:, rows] = part.zero[:, 0]
+
+        in_threads(fill, jobs, threads)
+        return results
 
     def aligned(self) -> Ensemble:
         """Give every fold's effect model the average of all rows."""

@@ -77,7 +77,7 @@ def _pace(size: float, thorough: bool) -> tuple[int, float, float]:
     """
     # Small tables get a fixed number of passes; large ones need fewer.
     growth = max(size, 0.3) ** 0.9 if size < 2.5 else 2.5**0.9 * (size / 2.5) ** 0.4
-    brisk = 0.3**0.9 * max(size, 1) ** 0.43 * max(size / 10, 1) ** 0.17
+    brisk = 0.5**0.9 * max(size, 1) ** 0.23 * max(size / 10, 1) ** 0.37
     batch = 128 if size < 15 else 256 if size < 40 else 512
     growth *= (128 / batch) ** 0.5  # Large batches are steadier.
     if thorough or brisk >= growth:

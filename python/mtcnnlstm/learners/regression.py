@@ -181,7 +181,7 @@ class Candidates:
         kept = networks if share else np.zeros((1, *networks.shape[1:]))
         everywhere = model.fitted(basis, np.full(len(task.folds), folds))
         return (
-            cls(float(share), everywhere, kept.astype(float)),
+            cls(float(share), everywhere, kept.astype(float, copy=False)),
             model,
             np.clip(gains[:-1] / _DECISIVE, 0, 1),
         )
