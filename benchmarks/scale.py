@@ -2,6 +2,7 @@
 
 import argparse
 import multiprocessing
+import os
 import resource
 import time
 from collections.abc import Callable
@@ -71,6 +72,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--cases", nargs="+", choices=list(CASES), help="measure these again")
     store, again = our_store("scale"), parser.parse_args().cases
+    os.environ["MTCNNLSTM_PROGRAM_CACHE"] = "off"
     for name, (label, case) in CASES.items():
         cell = Cell(name, 0, 0)
         if name in again if again else store.missing([cell]):
