@@ -2,20 +2,20 @@
 
 the <- new.env(parent = emptyenv())
 
-python_versions <- ">=3.10,<3.14"
+python_versions <- ">=3.14,<3.15"
 
 python_packages <- c(
-  "tensorflow>=2.18",
-  "numpy>=1.26,<2.6",
-  "pandas>=2.2",
-  "scipy>=1.12",
-  "lightgbm>=4.3",
-  "statsmodels>=0.14",
-  "matplotlib>=3.8",
+  "tensorflow>=2.22",
+  "numpy>=2.5,<2.6",
+  "pandas>=3.1",
+  "scipy>=1.18",
+  "lightgbm>=4.7",
+  "statsmodels>=0.15",
+  "matplotlib>=3.11",
   "jinja2>=3.1",
-  "tqdm>=4.66",
-  "platformdirs>=3",
-  "threadpoolctl>=3.5"
+  "tqdm>=4.70",
+  "platformdirs>=4.16",
+  "threadpoolctl>=3.8"
 )
 
 .onLoad <- function(libname, pkgname) {

@@ -39,7 +39,7 @@ shap_values <- function(fit, newdata = NULL, ..., scale = "response", arm = NULL
                         rows = 100, background = 50, coalitions = NULL, seed = NULL,
                         progress = TRUE) {
   check_no_dots(...)
-  require_packages("shap>=0.46")
+  require_packages("shap>=0.55")
   table <- call_fit(
     fit, "shap_values", new_frame(fit, newdata),
     scale = scale, arm = arm, doses = doses, rows = rows, background = background,

@@ -5,28 +5,17 @@ installed only when its list has changed. This runs on the system's Python, so i
 standard library alone.
 """
 
-from __future__ import annotations
-
 import fcntl
 import os
 import shutil
 import subprocess
 import sys
 import tempfile
+import tomllib
 from collections.abc import Callable
 from pathlib import Path
 
 TOOLS = Path(__file__).resolve().parent
-
-# Run by the environment's Python, since the system's may be too old to read TOML.
-LIST_REQUIREMENTS = """
-import sys, tomllib
-with open(sys.argv[1], "rb") as file:
-    project = tomllib.load(file)["project"]
-extras = [item for extra in project.get("optional-dependencies", {}).values() for item in extra]
-wanted = {*project.get("dependencies", []), *extras}
-print(*sorted(item for item in wanted if not item.startswith(project["name"])), sep="\\n")
-"""
 
 
 def find_micromamba(prefix: Path) -> Path:
@@ -64,10 +53,16 @@ def install_pip(prefix: Path, packages: list[str]) -> None:
     subprocess.run([*pip, "--root-user-action=ignore", *packages], check=True)
 
 
-def python_requirements(prefix: Path) -> list[str]:
+def conda_requirements() -> list[str]:
+    """List the project's version of Python, and R with its packages."""
+    version = (TOOLS.parent / ".python-version").read_text().strip()
+    return [f"python={version}", *(TOOLS / "conda-packages.txt").read_text().split()]
+
+
+def python_requirements() -> list[str]:
     """List the project's dependencies and extras. The core itself is used from python/."""
-    command = [prefix / "bin" / "python", "-c", LIST_REQUIREMENTS, TOOLS.parent / "pyproject.toml"]
-    return subprocess.check_output([str(part) for part in command], text=True).splitlines()
+    project = tomllib.loads((TOOLS.parent / "pyproject.toml").read_text())["project"]
+    return sorted({*project["dependencies"], *project["optional-dependencies"]["dev"]})
 
 
 def update(prefix: Path, packages: list[str], install: Callable[[Path, list[str]], None]) -> None:
@@ -86,8 +81,8 @@ def main() -> None:
     prefix.parent.mkdir(parents=True, exist_ok=True)
     with (prefix.parent / f".{prefix.name}.lock").open("w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
-        update(prefix, (TOOLS / "conda-packages.txt").read_text().split(), install_conda)
-        update(prefix, python_requirements(prefix), install_pip)
+        update(prefix, conda_requirements(), install_conda)
+        update(prefix, python_requirements(), install_pip)
 
 
 if __name__ == "__main__":
