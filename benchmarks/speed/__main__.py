@@ -28,7 +28,7 @@ def _time_peer(cell: Cell, draw: Draw) -> float:
 def _peer_seconds(scenario: Scenario, method: str, draws: list[Draw], *, retime: bool) -> float:
     cells = [Cell(scenario.design, scenario.n, seed, method) for seed in range(scenario.repeats)]
     if scenario.repeats > 1:
-        return median(map(_time_peer, cells, draws))
+        return median(map(_time_peer, cells, draws, strict=False))
     if retime or SLOW_PEERS.missing(cells):
         SLOW_PEERS.add(cells[0], [{"seconds": _time_peer(cells[0], draws[0])}])
     return float(SLOW_PEERS.select(cells)["seconds"].iloc[0])

@@ -13,8 +13,6 @@ Examples
 >>> model.compile(optimizer="adam", loss=losses.zinb)
 """
 
-from __future__ import annotations
-
 from numpy.typing import ArrayLike
 
 from .core.errors import InputError

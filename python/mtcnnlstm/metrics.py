@@ -3,8 +3,6 @@
 A missing value makes the result NaN.
 """
 
-from __future__ import annotations
-
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import kl_div

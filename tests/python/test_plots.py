@@ -91,7 +91,7 @@ def test_each_line_of_numbers_at_risk_is_its_arms(fit):
 def test_a_forest_names_each_row_and_prints_its_numbers(fit):
     for axes, part in panels(fit, "subgroups", "subgroup_effects"):
         names = [label.get_text() for label in axes.get_yticklabels()]
-        assert names == list(map("{} (n = {})".format, part.subgroup, part.rows))
+        assert names == list(map("{} (n = {})".format, part.subgroup, part.rows, strict=True))
         assert [text.get_text() for text in axes.texts] == list(part.text)
         shown = float(part.text.iloc[1].split()[-1])
         assert shown == pytest.approx(part.p_interaction.iloc[1], abs=0.005)

@@ -1,11 +1,9 @@
 """The fitted model that users hold. Each method is written in the module of its topic."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import wraps
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 from ..checks import balance as arm_balance
 from ..checks import censoring, held_out, regression, verdicts, weighting
@@ -32,10 +30,8 @@ from ..treatments.base import DOSE, INSTRUMENT, SEVERAL_ARMS, TWO_ARMS
 from . import predictor as predictors
 from . import rule
 
-Method = TypeVar("Method", bound=Callable[..., Any])
 
-
-def _only_with(*designs: str) -> Callable[[Method], Method]:
+def _only_with[Method: Callable[..., Any]](*designs: str) -> Callable[[Method], Method]:
     """Have a result refused, by its name, for any other design."""
 
     def restricted(method: Method) -> Method:

@@ -1,7 +1,5 @@
 """A model that scores new rows, and holds none."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, fields
 
 from ..core.errors import InputError, listing

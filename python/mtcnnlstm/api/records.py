@@ -1,7 +1,5 @@
 """From records with a row per reading to a history's columns."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from numbers import Integral
 from typing import Any, NamedTuple

@@ -1,7 +1,5 @@
 """The covariates in each arm, before and after weighting."""
 
-from __future__ import annotations
-
 from typing import cast
 
 import numpy as np

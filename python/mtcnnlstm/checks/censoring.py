@@ -1,7 +1,5 @@
 """Whether follow-up supports the horizon."""
 
-from __future__ import annotations
-
 from typing import cast
 
 import numpy as np

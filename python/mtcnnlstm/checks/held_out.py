@@ -1,7 +1,5 @@
 """How well each outcome is predicted."""
 
-from __future__ import annotations
-
 import numpy as np
 import pandas as pd
 

@@ -1,7 +1,5 @@
 """Held-out fit beside that of a linear, logistic, count or Cox regression on the same folds."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 
 import numpy as np

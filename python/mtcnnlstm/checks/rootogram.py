@@ -1,7 +1,5 @@
 """Observed counts against those that the held-out model expects."""
 
-from __future__ import annotations
-
 from typing import cast
 
 import numpy as np

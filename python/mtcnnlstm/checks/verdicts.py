@@ -1,7 +1,5 @@
 """Every check in one table, each with a verdict and advice."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
 import numpy as np

@@ -1,7 +1,5 @@
 """The weights, overlap and the effective sample size."""
 
-from __future__ import annotations
-
 import numpy as np
 import pandas as pd
 

@@ -1,7 +1,5 @@
 """The array type of the package, and iteration over rows in bounded memory."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator
 from typing import Any
 

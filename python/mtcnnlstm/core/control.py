@@ -1,7 +1,5 @@
 """Tuning settings. The defaults are meant to serve all data."""
 
-from __future__ import annotations
-
 import math
 import os
 import secrets

@@ -1,7 +1,5 @@
 """The errors and warnings that the package raises."""
 
-from __future__ import annotations
-
 import warnings
 from collections.abc import Collection, Iterable
 from itertools import islice

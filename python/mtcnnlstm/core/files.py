@@ -1,7 +1,5 @@
 """Writing a file safely."""
 
-from __future__ import annotations
-
 import os
 from pathlib import Path
 from uuid import uuid4

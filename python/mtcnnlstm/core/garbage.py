@@ -1,7 +1,5 @@
 """Pause the garbage collector, which takes a quarter of the time of a large import."""
 
-from __future__ import annotations
-
 import gc
 from collections.abc import Iterator
 from contextlib import contextmanager

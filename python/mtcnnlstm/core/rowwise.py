@@ -1,12 +1,10 @@
 """Functions of each row, which a large table computes on demand and a small one stores."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 
@@ -14,7 +12,7 @@ from .arrays import Array, chunks
 
 _MOST_STORED, _CHUNK_VALUES = 16_000_000, 250_000
 # An array or a `Computed`. Both have a shape and a length, and are indexed by rows alone.
-Rowwise: TypeAlias = Any
+type Rowwise = Any
 
 
 @dataclass(frozen=True)

@@ -1,13 +1,10 @@
 """Threads take whole jobs, and BLAS gets one, so that no result depends on their number."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from functools import cache
 from threading import Lock
-from typing import TypeVar
 
 import scipy.linalg  # noqa: F401  SciPy has a BLAS of its own, which must be loaded to be found.
 from threadpoolctl import ThreadpoolController
@@ -17,11 +14,11 @@ from .progress import loop_progress
 _libraries = cache(ThreadpoolController)
 _lock, _limit = Lock(), ExitStack()
 _users = 0
-Job = TypeVar("Job")
-Result = TypeVar("Result")
 
 
-def in_threads(work: Callable[[Job], Result], jobs: Iterable[Job], threads: int) -> list[Result]:
+def in_threads[Job, Result](
+    work: Callable[[Job], Result], jobs: Iterable[Job], threads: int
+) -> list[Result]:
     """Do the jobs side by side. An error or an interrupt cancels those that have not begun."""
     if len(jobs := list(jobs)) == 1:
         return list(map(work, jobs))
@@ -37,7 +34,7 @@ def in_threads(work: Callable[[Job], Result], jobs: Iterable[Job], threads: int)
     return results
 
 
-def in_turn(work: Callable[[Job], Result], jobs: Iterable[Job]) -> list[Result]:
+def in_turn[Job, Result](work: Callable[[Job], Result], jobs: Iterable[Job]) -> list[Result]:
     """Do jobs that have threads of their own one after another, as one loop with one progress."""
     return in_threads(work, jobs, 1)
 

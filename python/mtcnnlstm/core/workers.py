@@ -1,7 +1,5 @@
 """Run numbered tasks here, on a Dask cluster, or on R's future."""
 
-from __future__ import annotations
-
 import pickle
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass

@@ -1,7 +1,5 @@
 """What ties an outcome's predicted effects to its doubly robust average and its error."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any

@@ -5,8 +5,6 @@ average effect times uptake has the mean (z - e) c(x) (effect(x) - average). Tha
 `EffectModel`, on the outcome's own scale, and nothing is divided by c(x).
 """
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass
 

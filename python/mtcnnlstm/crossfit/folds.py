@@ -1,7 +1,5 @@
 """The split into folds."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from ..core.arrays import Array

@@ -1,7 +1,5 @@
 """Fits of imputed tables, which must all answer the same question."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -11,7 +9,7 @@ from ..outcomes import Outcome
 from ..study.imputations import require_alike
 from ..study.sample import Sample
 from .models import joined
-from .state import Kind
+from .state import CrossFit
 
 
 def common_outcomes(
@@ -32,7 +30,7 @@ def common_outcomes(
     )
 
 
-def pooled_fit(fits: Sequence[Kind]) -> Kind:
+def pooled_fit[Kind: CrossFit](fits: Sequence[Kind]) -> Kind:
     """Join the fits, with one family for each count. No default effect depends on the family."""
     if len(fits) == 1:
         return fits[0]

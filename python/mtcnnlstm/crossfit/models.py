@@ -1,10 +1,8 @@
 """What every model holds: enough to predict new rows, and with `Trained` its own rows too."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any, TypeVar
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
@@ -26,9 +24,6 @@ from ..study.sample import Sample
 from ..treatments.base import Treatment
 from .anchoring import Anchor
 from .complier_effects import ComplierEffects
-
-Kind = TypeVar("Kind", bound="Model")
-Value = TypeVar("Value")
 
 
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)
@@ -65,7 +60,7 @@ class Model:
     imputed: tuple[Any, ...] = ()
 
     @property
-    def imputations(self: Kind) -> tuple[Kind, ...]:
+    def imputations(self) -> tuple[Self, ...]:
         """The models that results are pooled over: one for each imputed table, or this alone."""
         return self.imputed or (self,)
 
@@ -98,7 +93,9 @@ class Model:
         """The most threads to compute on."""
         return thread_count(Control())
 
-    def in_chunks(self, work: Callable[[Covariates], Value], covariates: Covariates) -> list[Value]:
+    def in_chunks[Value](
+        self, work: Callable[[Covariates], Value], covariates: Covariates
+    ) -> list[Value]:
         """Work on a chunk of rows at a time, in each thread."""
         some = chunks(len(covariates), CHUNK)
         return in_threads(lambda rows: work(covariates.take(rows)), some, self.threads)
@@ -174,7 +171,7 @@ class Trained(Model):
         return self.predictions(self.sample.covariates)
 
 
-def joined(imputations: Sequence[Kind]) -> Kind:
+def joined[Kind: Model](imputations: Sequence[Kind]) -> Kind:
     """Make one model of those of several imputed tables."""
     first, *others = imputations
     return replace(first, imputed=tuple(imputations)) if others else first

@@ -1,7 +1,5 @@
 """How much an average effect would move under another seed."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 import numpy as np

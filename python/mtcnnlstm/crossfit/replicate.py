@@ -1,11 +1,9 @@
 """From one split's nuisance models to residuals, score tables and the rows' scores."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 from scipy.special import expit
@@ -27,8 +25,6 @@ from ..scores.terms import Selection, sieve
 from ..study.sample import Sample
 from .split import Split, assignment_keys
 from .uptake import Uptake, total
-
-Value = TypeVar("Value")
 
 
 def features_of(sample: Sample, ramps: int) -> DefaultFeatures:
@@ -250,7 +246,7 @@ class Replicate:
     def _is_default(self, k: int, estimand: Estimand | None) -> bool:
         return estimand is None or estimand.key == self.outcomes[k].estimands[0].key
 
-    def _keep(self, key: Hashable, compute: Callable[[], Value], kept: bool = True) -> Value:
+    def _keep[Value](self, key: Hashable, compute: Callable[[], Value], kept: bool = True) -> Value:
         if kept and key not in self._kept:
             self._kept[key] = compute()
         return self._kept[key] if kept else compute()

@@ -1,7 +1,5 @@
 """One split into folds: what must be modelled, and what the learner made of it."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any

@@ -1,11 +1,9 @@
 """A cross-fitted model: a list of replicates, how they are trained, and how they are pooled."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
-from typing import Any, TypeVar
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
@@ -38,8 +36,6 @@ from .monte_carlo import monte_carlo_error, splits_needed
 from .replicate import Replicate, basis_of, features_of
 from .split import Split, cross_fit
 
-Kind = TypeVar("Kind", bound="CrossFit")
-Value = TypeVar("Value")
 # With more rows times arms than this, only one outcome's workings are in memory at a time.
 _MOST_LINKS = 1_000_000
 MOST_PREDICTIONS = 100_000_000
@@ -55,7 +51,7 @@ class CrossFit(Trained):
 
     @classmethod
     def train(
-        cls: type[Kind],
+        cls,
         sample: Sample,
         outcomes: Sequence[Outcome],
         model: str,
@@ -64,7 +60,7 @@ class CrossFit(Trained):
         report: Report = lambda share: None,
         data: pd.DataFrame | None = None,
         client: Any = None,
-    ) -> Kind:
+    ) -> Self:
         """Cross-fit a sample that has been read already."""
         _refuse_size(sample)
         import_lightgbm()  # A broken library must show before the training, and not after it.
@@ -105,20 +101,20 @@ class CrossFit(Trained):
                 fit = fit.extended(learned(range(1, needed)), basis)
         return fit
 
-    def extended(self: Kind, learned: Sequence[tuple[Ensemble, Split]], basis: Basis) -> Kind:
+    def extended(self, learned: Sequence[tuple[Ensemble, Split]], basis: Basis) -> Self:
         """Add replicates, and calibrate the outcomes to the held-out predictions of all."""
         ensembles, splits = zip(*learned, strict=True)
         fit = replace(self, ensembles=self.ensembles + ensembles, splits=self.splits + splits)
         return fit.recalibrated().estimated(basis)
 
-    def recalibrated(self: Kind) -> Kind:
+    def recalibrated(self) -> Self:
         """Learn what the outcomes' links do not say, from the held-out predictions."""
         own, sample = averaged([split.own_predictions for split in self.splits]), self.sample
         parts = zip(self.outcomes, sample.observed, with_rivals(self.outcomes, own), strict=True)
         calibrations = tuple(each.calibrate(seen, sample, link) for each, seen, link in parts)
         return replace(self, calibrations=calibrations)
 
-    def estimated(self: Kind, basis: Basis) -> Kind:
+    def estimated(self, basis: Basis) -> Self:
         """Work out the default effects and what follows from them, to be kept with the fit."""
         replicates = [Replicate(self.sample, self.outcomes, lambda: basis, s) for s in self.splits]
         own = replace(self, anchors=()).training_predictions()
@@ -166,7 +162,7 @@ class CrossFit(Trained):
         control = replace(self.control, repeats=len(self.splits))
         return CrossFit.train(sample, self.outcomes, self.model, control, seed, report)
 
-    def kept(self, name: str, compute: Callable[[], Value]) -> Value:
+    def kept[Value](self, name: str, compute: Callable[[], Value]) -> Value:
         """Compute something costly once."""
         if name not in self._cache:
             self._cache[name] = compute()

@@ -5,8 +5,6 @@ out within the groups of offer and uptake, which completes its values. Their mea
 are then estimated as any outcome's are.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property

@@ -1,7 +1,5 @@
 """Read one column of a table as numbers, dates or labels."""
 
-from __future__ import annotations
-
 import re
 import unicodedata
 from decimal import Decimal

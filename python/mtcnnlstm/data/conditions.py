@@ -1,7 +1,5 @@
 """A condition on one covariate, in the user's own units and labels."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 import numpy as np

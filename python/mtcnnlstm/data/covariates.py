@@ -1,7 +1,5 @@
 """The covariates of a fit: what each one is, and their values as one matrix."""
 
-from __future__ import annotations
-
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 

@@ -1,7 +1,5 @@
 """One table, or a list of imputed ones."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Sequence
 
 import pandas as pd

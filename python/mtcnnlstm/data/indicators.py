@@ -1,7 +1,5 @@
 """Read a column with two values as 0 and 1: a treatment, a binary outcome or an event."""
 
-from __future__ import annotations
-
 import re
 
 import numpy as np
@@ -36,7 +34,7 @@ def indicator(series: pd.Series, positive: object, role: str, remedy: str) -> In
         words = tuple(value_label(series, level) for level in levels)
         pairs = zip(words, meanings, strict=True)
         if positive is None and any(meaning(text) not in (None, code) for text, code in pairs):
-            coding = tuple(map("{} = {}".format, levels, words))
+            coding = tuple(map("{} = {}".format, levels, words, strict=True))
             raise unclear(role, series.name, coding, remedy)
         return _coded(codes, levels, [each == wanted for each in meanings])
     refuse_near_twins(series.name, levels)

@@ -1,7 +1,5 @@
 """Start-stop rows: several for each person, who becomes one row."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 import numpy as np

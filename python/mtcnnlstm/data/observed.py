@@ -1,15 +1,11 @@
 """What was recorded of an outcome, as arrays with an entry for each row."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, replace
-from typing import TypeVar
+from typing import Self
 
 import numpy as np
 
 from ..core.arrays import Array
-
-Kind = TypeVar("Kind", bound="Values")
 
 
 @dataclass(frozen=True)
@@ -23,19 +19,19 @@ class Values:
         """Whether each row's outcome is known."""
         return ~np.isnan(self.value)
 
-    def only(self: Kind, kept: Array) -> Kind:
+    def only(self, kept: Array) -> Self:
         """Make the outcome missing outside a mask."""
         return replace(self, value=np.where(kept, self.value, np.nan))
 
-    def counted(self: Kind, weights: Array) -> Kind:
+    def counted(self, weights: Array) -> Self:
         """Hide the values of rows with no weight, which must not even set a scale."""
         return self.only(weights > 0)
 
-    def take(self: Kind, rows: Array) -> Kind:
+    def take(self, rows: Array) -> Self:
         """Keep some rows."""
         return type(self)(*(column[rows] for column in vars(self).values()))
 
-    def where(self: Kind, chosen: Array, other: Kind) -> Kind:
+    def where(self, chosen: Array, other: Self) -> Self:
         """Keep the chosen rows, and take the rest from `other`."""
         pairs = zip(vars(self).values(), vars(other).values(), strict=True)
         return type(self)(*(np.where(chosen, *pair) for pair in pairs))

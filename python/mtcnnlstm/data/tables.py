@@ -1,16 +1,14 @@
 """Tables from pandas, pyarrow and polars, as pandas tables."""
 
-from __future__ import annotations
-
 import sys
-from typing import Any, TypeAlias
+from typing import Any
 
 import pandas as pd
 
 from ..core.errors import InputError
 
 # A pandas or polars DataFrame, or a pyarrow Table. Neither polars nor pyarrow need be installed.
-Table: TypeAlias = Any
+type Table = Any
 
 
 def as_pandas(data: Table) -> Any:

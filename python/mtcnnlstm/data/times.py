@@ -1,7 +1,5 @@
 """Read the times at which follow-up begins and ends."""
 
-from __future__ import annotations
-
 import numpy as np
 import pandas as pd
 

@@ -4,8 +4,6 @@ These word lists are our own heuristics. They decide only whether to ask the use
 value counts as 1.
 """
 
-from __future__ import annotations
-
 import re
 import unicodedata
 

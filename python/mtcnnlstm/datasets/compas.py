@@ -1,7 +1,5 @@
 """The COMPAS data of Broward County, Florida, as the papers use it and with time in order."""
 
-from __future__ import annotations
-
 import os
 
 import numpy as np

@@ -1,7 +1,5 @@
 """ProPublica's file of COMPAS scores: reading it, and fetching it once."""
 
-from __future__ import annotations
-
 import io
 import os
 from pathlib import Path

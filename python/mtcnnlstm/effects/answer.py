@@ -1,7 +1,5 @@
 """The arm means that answer a question, with their covariance and limits."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property

@@ -1,7 +1,5 @@
 """The numbers at risk, which go below survival curves."""
 
-from __future__ import annotations
-
 from typing import cast
 
 import numpy as np

@@ -1,7 +1,5 @@
 """Average effects, and the arm means that they compare."""
 
-from __future__ import annotations
-
 from functools import partial
 
 import numpy as np

@@ -1,7 +1,5 @@
 """Bootstrap covariances: of the scores as they are, or of the whole fit."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from dataclasses import replace
 

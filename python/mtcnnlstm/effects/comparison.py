@@ -1,7 +1,5 @@
 """The comparison of arms in every cell of a question."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial

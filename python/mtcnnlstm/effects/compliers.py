@@ -1,7 +1,5 @@
 """What an instrument does: who complies with it, and the effect of the offer itself."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 from typing import Any
 

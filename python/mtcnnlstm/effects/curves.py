@@ -1,7 +1,5 @@
 """Adjusted curves under each arm: of survival, of a cause's risk, and of the number of events."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 from typing import cast
 

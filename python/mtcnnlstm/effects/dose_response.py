@@ -1,7 +1,5 @@
 """The mean outcome had everybody had each dose."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 from typing import cast
 

@@ -1,7 +1,5 @@
 """What each fold's models predict for all rows, which shows what that fold's outcomes changed."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, replace
 
 import numpy as np

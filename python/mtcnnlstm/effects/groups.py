@@ -1,7 +1,5 @@
 """Columns that are named after the fit, and the subgroups that they define."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, replace
 
 import numpy as np

@@ -1,7 +1,5 @@
 """What a fit says about a history: its curves by arm, and when it matters to the effect."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 from typing import Any
 

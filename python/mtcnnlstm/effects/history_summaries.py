@@ -1,7 +1,5 @@
 """A history as a few numbers for each person, for tables, subgroups and regressions."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from typing import cast
 

@@ -1,10 +1,8 @@
 """Tables that describe a fit, and are averaged over its imputations."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
 from functools import wraps
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 import numpy as np
 import pandas as pd
@@ -13,10 +11,8 @@ from ..core.errors import InputError
 from ..crossfit.models import Model
 from ..treatments.dose import DoseGrid
 
-Method = TypeVar("Method", bound=Callable[..., pd.DataFrame])
 
-
-def mean_over_imputations(method: Method) -> Method:
+def mean_over_imputations[Method: Callable[..., pd.DataFrame]](method: Method) -> Method:
     """Make a result the `mean_table` of those of the imputations."""
 
     @wraps(method)

@@ -1,7 +1,5 @@
 """Predictions for single rows: effects, means, zero probabilities, curves and risk scores."""
 
-from __future__ import annotations
-
 from typing import cast
 
 import numpy as np

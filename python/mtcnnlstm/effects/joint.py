@@ -1,7 +1,5 @@
 """Inference across outcomes."""
 
-from __future__ import annotations
-
 import numpy as np
 import pandas as pd
 
@@ -52,6 +50,7 @@ def vcov(
                 "{}: {} - {}".format,
                 names,
                 *(map(label, cells[each]) for each in ("arm", "reference")),
+                strict=True,
             )
         )
     return pd.DataFrame(estimates.covariance * np.outer(derivative, derivative), names, names)

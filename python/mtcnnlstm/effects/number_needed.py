@@ -1,7 +1,5 @@
 """The number needed to treat: one over the fall in a risk."""
 
-from __future__ import annotations
-
 import numpy as np
 import pandas as pd
 

@@ -1,10 +1,8 @@
 """Options that results share: which outcomes, and which estimand of each."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 import numpy as np
 import pandas as pd
@@ -26,7 +24,6 @@ from ..treatments.labelled import Labelled
 
 Names = str | Sequence[str] | None
 Horizons = float | Sequence[float] | None
-Kind = TypeVar("Kind", bound=Outcome)
 # In standard errors.
 _CLEARLY = 3
 
@@ -85,7 +82,7 @@ def as_numbers(argument: str, values: ArrayLike) -> Array:
     return numbers.astype(float)
 
 
-def outcomes_of_type(
+def outcomes_of_type[Kind: Outcome](
     fit: CrossFit, kind: Callable[..., Kind], outcomes: Names
 ) -> list[tuple[int, Kind]]:
     """Number the outcomes of one type among those named."""

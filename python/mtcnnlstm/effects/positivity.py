@@ -1,7 +1,5 @@
 """Poor overlap between the arms, and follow-up that hardly reaches the horizon."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
 import numpy as np

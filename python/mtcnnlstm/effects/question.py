@@ -1,7 +1,5 @@
 """What is asked of a fit: which estimand of each outcome, for whom, and in which subgroups."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from itertools import product

@@ -1,7 +1,5 @@
 """Whether the study speaks for a row."""
 
-from __future__ import annotations
-
 import numpy as np
 import pandas as pd
 

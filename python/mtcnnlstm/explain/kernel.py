@@ -1,7 +1,5 @@
 """Shapley values of any model, by the Kernel SHAP of the package shap."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from functools import partial
 

@@ -1,7 +1,5 @@
 """SHAP values of predicted effects, by the user's own covariates."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 
 import numpy as np

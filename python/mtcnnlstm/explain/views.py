@@ -1,7 +1,5 @@
 """The tables behind the SHAP plots of both languages."""
 
-from __future__ import annotations
-
 from collections.abc import Hashable
 
 import pandas as pd

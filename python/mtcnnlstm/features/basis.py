@@ -1,7 +1,5 @@
 """The columns that regressions adjust for: the covariates as given, their curves and products."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial

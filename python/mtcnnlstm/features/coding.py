@@ -1,7 +1,5 @@
 """The treatment as models read it: link = base(x) + sum over j of code_j(arm) * effect_j(x)."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, field
 
 import numpy as np

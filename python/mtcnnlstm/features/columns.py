@@ -1,7 +1,5 @@
 """Covariates as plain numeric columns, with no gaps."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, replace
 
 import numpy as np

@@ -1,7 +1,5 @@
 """The empirical copula: each column as its rank in the training data."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from typing import Any
 

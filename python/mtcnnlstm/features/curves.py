@@ -1,7 +1,5 @@
 """Penalised least squares for many short series at once, and its penalty by GCV."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from ..core.arrays import Array

@@ -1,7 +1,5 @@
 """The default model's inputs: each covariate standardised, and splines of its empirical copula."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import partial

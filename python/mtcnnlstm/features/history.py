@@ -1,7 +1,5 @@
 """Measured histories as the network's sequences: a smooth curve, its residuals and its gaps."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 

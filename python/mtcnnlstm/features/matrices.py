@@ -1,7 +1,5 @@
 """The tables that the public transformers take and return."""
 
-from __future__ import annotations
-
 from typing import Any
 
 import numpy as np

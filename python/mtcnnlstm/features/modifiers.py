@@ -1,7 +1,5 @@
 """The terms through which a regression lets the covariates modify an effect."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 import numpy as np

@@ -1,7 +1,5 @@
 """The inputs of the published networks."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 import numpy as np

@@ -3,8 +3,6 @@
 The coefficients are linear in the row, so one matrix smooths all rows.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar

@@ -1,7 +1,5 @@
 """The calibration test: do held-out predicted effects track the true ones?"""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 import numpy as np

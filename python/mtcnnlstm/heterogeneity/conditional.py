@@ -1,7 +1,5 @@
 """Intervals for conditional average effects."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 
 import numpy as np

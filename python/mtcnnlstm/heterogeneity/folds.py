@@ -1,7 +1,5 @@
 """Tests of held-out predictions, whose folds train on each other and so are dependent."""
 
-from __future__ import annotations
-
 import numpy as np
 from scipy.special import stdtr
 

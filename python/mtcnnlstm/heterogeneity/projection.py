@@ -1,7 +1,5 @@
 """The best linear projection of the effect on chosen covariates."""
 
-from __future__ import annotations
-
 from functools import partial
 
 import numpy as np

@@ -4,8 +4,6 @@ The targeting operator characteristic (TOC) at a share q is the average effect a
 first, less the average effect in all. AUTOC is the area under it, and Qini the area under q TOC(q).
 """
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 

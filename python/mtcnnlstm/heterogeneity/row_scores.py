@@ -1,7 +1,5 @@
 """The rows' doubly robust scores, as a table for other tools."""
 
-from __future__ import annotations
-
 from typing import Any
 
 import pandas as pd

@@ -1,7 +1,5 @@
 """Sorted group average treatment effects: groups of equal size, by held-out predicted effect."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 import numpy as np

@@ -1,7 +1,5 @@
 """Differences in the average effect between subgroups."""
 
-from __future__ import annotations
-
 import numpy as np
 import pandas as pd
 

@@ -8,8 +8,6 @@ interval exactly. A set that is not an interval is reported as the whole line.
 Each function takes one cell's `means`: the two means, and their denominators over their estimates.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable
 
 import numpy as np

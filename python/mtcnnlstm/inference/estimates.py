@@ -1,7 +1,5 @@
 """Estimates with their covariance, and how weights and clusters bear on it."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from dataclasses import dataclass
 

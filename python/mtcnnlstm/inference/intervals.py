@@ -1,7 +1,5 @@
 """Intervals and tests from estimates and their covariance, one at a time or jointly."""
 
-from __future__ import annotations
-
 import numpy as np
 import pandas as pd
 from scipy.special import chdtrc, fdtrc, ndtr, ndtri, stdtr, stdtrit

@@ -1,7 +1,5 @@
 """Least squares, with a covariance that allows for unequal variances and clusters."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from ..core.arrays import Array

@@ -1,7 +1,5 @@
 """How a fit's replicates are combined: their estimates, and their p-values."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 import numpy as np

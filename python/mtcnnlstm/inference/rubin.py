@@ -1,7 +1,5 @@
 """Rubin's rules for multiple imputation, with Barnard and Rubin's degrees of freedom."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass
 

@@ -1,7 +1,5 @@
 """How one task's networks, trees and GLM are combined in each fold."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property

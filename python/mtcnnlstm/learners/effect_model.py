@@ -4,8 +4,6 @@ It minimises the orthogonalised loss of the R-learner (Nie and Wager, 2021), so 
 the baseline and the propensity harm it only through their product. docs/method.md has the formulas.
 """
 
-from __future__ import annotations
-
 from dataclasses import dataclass, replace
 from functools import cache
 from itertools import product

@@ -1,7 +1,5 @@
 """A stack of networks, with its blends and effect models: all that predicts the outcomes."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 

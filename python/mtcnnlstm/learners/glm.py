@@ -1,7 +1,5 @@
 """A linear, logistic, Poisson or Cox regression, by the likelihood."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from ..core.arrays import Array

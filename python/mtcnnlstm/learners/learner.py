@@ -1,7 +1,5 @@
 """The learner of a fit: it cross-fits the outcomes' tasks and the nuisance tasks."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
@@ -105,7 +103,7 @@ class NetworkLearner:
         binned: dict[bytes, Boosting] = {}
         blended = self._blended(stack, plan, binned)
         adaptive = self.model == "default" and not control.steps
-        if adaptive and max(map(_signal, outcomes, blended.members)) > STRONG_SIGNAL:
+        if adaptive and max(map(_signal, outcomes, blended.members, strict=True)) > STRONG_SIGNAL:
             deeper = replace(plan, runs=self._plan(outcomes, DEEP_RECIPES).runs)
             (more,) = train_stacks([deeper], control, rng, between(report, 0.5, 0.7))
             blended = self._blended(stack.extended(more), plan, binned)
@@ -120,7 +118,9 @@ class NetworkLearner:
                 links = np.column_stack([each.link[:, 0] for each in assignment])
             learned = self._with_effects(learned, blended, plan, np.asarray(links))
         else:
-            learned = replace(learned, own_links=list(map(_aligned, outcomes, learned.held_out)))
+            learned = replace(
+                learned, own_links=list(map(_aligned, outcomes, learned.held_out, strict=True))
+            )
         predictions = [own for each in (learned, *further) for own in each.held_out]
         candidates = [own for each in (learned, *further) for own in each.candidates]
         return replace(learned, held_out=predictions, candidates=candidates)

@@ -1,7 +1,5 @@
 """The likelihoods that models are fitted by: a loss for networks, and its derivatives in NumPy."""
 
-from __future__ import annotations
-
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from typing import Any, ClassVar, NamedTuple

@@ -1,7 +1,5 @@
 """The models that a fit can use: each one's inputs, network and training."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 from ..features.default import DefaultFeatures

@@ -5,8 +5,6 @@ one wants time to find its interactions before the penalty prunes them. So each 
 network per recipe, and held-out rows weigh them.
 """
 
-from __future__ import annotations
-
 from dataclasses import dataclass, replace
 
 import numpy as np

@@ -1,7 +1,5 @@
 """The GLM that every network has to beat, and the weight that the network earns."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 import numpy as np

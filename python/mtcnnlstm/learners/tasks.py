@@ -1,7 +1,5 @@
 """What a learner is asked to predict, and what it predicts."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property

@@ -5,8 +5,6 @@ three kinds of set: one corrects the base, one corrects an effect, and one repla
 grows them, and NumPy alone predicts from them.
 """
 
-from __future__ import annotations
-
 import re
 from dataclasses import dataclass
 from functools import partial, reduce

@@ -1,7 +1,5 @@
 """The four count families as distributions, and the choice between them."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 import numpy as np

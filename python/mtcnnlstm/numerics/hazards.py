@@ -1,7 +1,5 @@
 """Baseline hazards and survival curves on a grid of times."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass
 

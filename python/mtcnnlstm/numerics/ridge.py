@@ -1,7 +1,5 @@
 """Ridge regression whose penalties are learned, block by block, by empirical Bayes."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property

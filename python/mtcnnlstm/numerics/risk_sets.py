@@ -1,7 +1,5 @@
 """Risk sets: a row is at risk at every time up to and including its own."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from typing import Any
 

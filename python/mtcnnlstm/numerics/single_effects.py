@@ -5,8 +5,6 @@ posterior is exact given the others' means, so coordinate ascent finds a variati
 averages over which columns matter, and so moves smoothly with the data.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable
 
 import numpy as np

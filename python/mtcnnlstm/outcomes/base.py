@@ -1,7 +1,5 @@
 """What every outcome type provides. docs/architecture.md shows how to add one."""
 
-from __future__ import annotations
-
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace

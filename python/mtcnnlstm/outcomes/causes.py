@@ -1,7 +1,5 @@
 """Competing risks: each cause is an outcome, whose link is its own log hazard."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any

@@ -1,7 +1,5 @@
 """A continuous outcome."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from typing import Any
 

@@ -1,7 +1,5 @@
 """Estimands: the quantities of an outcome that are averaged and compared between arms."""
 
-from __future__ import annotations
-
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace

@@ -1,12 +1,10 @@
 """What all outcomes share that are followed in time: their span, censoring, entry and baselines."""
 
-from __future__ import annotations
-
 from abc import abstractmethod
 from collections.abc import Sequence
 from dataclasses import replace
 from numbers import Real
-from typing import Any, ClassVar, TypeVar, cast
+from typing import Any, ClassVar, Self, cast
 
 import numpy as np
 import pandas as pd
@@ -26,7 +24,6 @@ from ..study.sample import Sample
 from .base import Models, Outcome
 from .estimands import Timed
 
-Kind = TypeVar("Kind", bound="Followed")
 _AT_RISK = 0.1
 # With delayed entry, so many of each arm must be at risk in all but this first share of the span.
 _FEWEST_AT_RISK, _GRACE = 10, 0.05
@@ -91,7 +88,7 @@ class Followed(Outcome):
         rows, times = observed.occurrences()
         return np.bincount(rows[times <= self.span[1] * ROUNDING], minlength=len(observed.value))
 
-    def prepare(self: Kind, observed: Events, sample: Sample) -> Kind:
+    def prepare(self, observed: Events, sample: Sample) -> Self:
         self._require(observed.present, sample, "is known")
         if sample.uptake is not None and isinstance(observed, FollowUp):
             raise InputError(
@@ -100,7 +97,7 @@ class Followed(Outcome):
             )
         return self.until(self.horizon, observed, sample)
 
-    def until(self: Kind, horizon: float | None, observed: Any, sample: Sample) -> Kind:
+    def until(self, horizon: float | None, observed: Any, sample: Sample) -> Self:
         """Return the outcome with another horizon, or the default one, if the data supports it."""
         counted = observed.present & (sample.weights > 0)
         arms = [observed.take(counted & inside) for *_, inside in sample.strata()]

@@ -1,7 +1,5 @@
 """Events that can come again, until death or censoring."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any

@@ -1,7 +1,5 @@
 """From the outcomes as they are given, to one for each cause and a table with a row per person."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any

@@ -1,7 +1,5 @@
 """Which column plays which part in a fit."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Sequence
 
 from ..core.errors import InputError

@@ -100,5 +100,9 @@ def misclassification(table: pd.DataFrame) -> Figure:
     """Draw `misclassification_sensitivity`."""
     figure, parts = panels(table, "Corrected effect, by sensitivity / specificity")
     for axes, part in parts:
-        intervals(axes, part, map("{:g} / {:g}".format, part["sensitivity"], part["specificity"]))
+        intervals(
+            axes,
+            part,
+            map("{:g} / {:g}".format, part["sensitivity"], part["specificity"], strict=True),
+        )
     return figure

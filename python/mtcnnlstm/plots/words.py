@@ -1,7 +1,5 @@
 """Results in a journal's words, from the labels and units in a table's `attrs`."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from typing import Any
 

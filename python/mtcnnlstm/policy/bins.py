@@ -1,7 +1,5 @@
 """The covariates in ordered bins, with the condition that each cut between bins stands for."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 import numpy as np

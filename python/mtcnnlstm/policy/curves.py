@@ -1,7 +1,5 @@
 """Many rules at once: the gain against the budget, and the trade-off between two outcomes."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from typing import Any
 

@@ -1,7 +1,5 @@
 """Choose a rule on predicted effects, and again without each fold, so that it can be judged."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial

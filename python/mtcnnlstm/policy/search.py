@@ -4,8 +4,6 @@ A split sends the rows with `codes[:, column] <= code` one way. One table of tot
 of splits then gives the reward of every tree, so the rows are read only once.
 """
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from functools import cached_property, reduce
 

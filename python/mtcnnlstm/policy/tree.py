@@ -1,7 +1,5 @@
 """A treatment rule as a tree of conditions."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 

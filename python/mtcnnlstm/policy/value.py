@@ -1,7 +1,5 @@
 """The value of a treatment rule: the mean utility, were everybody treated as it says."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial

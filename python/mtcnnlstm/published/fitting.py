@@ -1,7 +1,5 @@
 """The papers' training: one network, one split, no cross-fitting."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from numbers import Real

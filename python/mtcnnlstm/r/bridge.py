@@ -1,7 +1,5 @@
 """The one function that R calls."""
 
-from __future__ import annotations
-
 import re
 import traceback
 import warnings

@@ -1,7 +1,5 @@
 """Everything that the R package may call by name. A test holds R/ to this table."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from typing import Any
 

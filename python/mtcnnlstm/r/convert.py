@@ -5,8 +5,6 @@ with their names and levels beside them. A dict with the key `TAG` is such a tab
 build one of the core's objects.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable, Mapping
 from typing import Any
 

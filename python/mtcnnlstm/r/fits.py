@@ -1,7 +1,5 @@
 """What R keeps of a fit, and asks about one."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 from importlib import import_module
 from typing import Any

@@ -1,7 +1,5 @@
 """Simulators and estimators that are written in R, as studies take them."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from functools import partial
 from typing import Any

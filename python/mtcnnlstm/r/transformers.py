@@ -1,7 +1,5 @@
 """Transformers as the lists that R keeps, with smoothing maps from fda."""
 
-from __future__ import annotations
-
 from dataclasses import asdict
 from typing import Any
 

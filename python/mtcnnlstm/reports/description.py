@@ -1,7 +1,5 @@
 """Who was analysed and what was compared, in words."""
 
-from __future__ import annotations
-
 from typing import Any, cast
 
 import numpy as np
@@ -91,7 +89,9 @@ def _treatment(samples: list[Sample]) -> list[str]:
 
 def _arms(role: str, treatment: Labelled, imputations: list[Any]) -> str:
     sizes = np.mean(list(map(np.bincount, imputations)), axis=0)
-    arms = list(map("'{}' ({})".format, treatment.arm_names, map(rows, map(round, sizes))))
+    arms = list(
+        map("'{}' ({})".format, treatment.arm_names, map(rows, map(round, sizes)), strict=True)
+    )
     if isinstance(treatment, TwoArms):
         return f"{role} '{treatment.name}': treated is {arms[1]}, control is {arms[0]}"
     reference = arms.pop(treatment.reference)

@@ -1,7 +1,5 @@
 """The table of effects, beside each arm's rows, events and adjusted mean."""
 
-from __future__ import annotations
-
 from typing import Any
 
 import numpy as np

@@ -1,7 +1,5 @@
 """A paper's methods paragraph, with its references and versions, from the fit itself."""
 
-from __future__ import annotations
-
 import platform
 import sys
 from collections.abc import Iterator

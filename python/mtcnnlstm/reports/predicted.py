@@ -1,7 +1,5 @@
 """The papers' summaries of predicted effects, which are not inference on the average effect."""
 
-from __future__ import annotations
-
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike

@@ -1,11 +1,9 @@
 """What all public results share: one BLAS thread, progress, and the user's names in `attrs`."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Mapping, Sequence
 from functools import wraps
 from inspect import isfunction
-from typing import Any, TypeVar
+from typing import Any
 
 import pandas as pd
 
@@ -15,9 +13,6 @@ from ..crossfit.models import Model
 from ..outcomes import Outcome
 from ..outcomes.causes import Cause
 from ..treatments.base import Treatment
-
-Kind = TypeVar("Kind", bound=type)
-
 
 # What an effect is, on which scale and for whom. They come last, after the numbers.
 SCOPE = "contrast", "target", "horizon"
@@ -47,7 +42,7 @@ def finished(table: pd.DataFrame, model: Any) -> pd.DataFrame:
     return with_words(table, model.treatment, *words)
 
 
-def giving_results(cls: Kind) -> Kind:
+def giving_results[Kind: type](cls: Kind) -> Kind:
     """Give that to every public method of a model."""
     for name, method in list(vars(cls).items()):
         if isfunction(method) and not name.startswith("_"):

@@ -1,7 +1,5 @@
 """A treatment rule in words, and laid out for drawing."""
 
-from __future__ import annotations
-
 from typing import Any
 
 import numpy as np

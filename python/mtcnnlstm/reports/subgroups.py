@@ -1,7 +1,5 @@
 """The table behind a forest plot: effects in the subgroups of several columns."""
 
-from __future__ import annotations
-
 from functools import partial
 
 import numpy as np

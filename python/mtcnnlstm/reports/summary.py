@@ -1,7 +1,5 @@
 """The summary of a fit, laid out as a results section."""
 
-from __future__ import annotations
-
 import textwrap
 from collections.abc import Iterator
 from dataclasses import dataclass

@@ -1,7 +1,5 @@
 """Table 1: the covariates by arm, before and after weighting."""
 
-from __future__ import annotations
-
 from typing import Any, cast
 
 import numpy as np
@@ -143,7 +141,7 @@ def _laid_out(
         0,
     )
     title = "SMD" if measure == "smd" else "Correlation"
-    headings = ["Characteristic", *map("{} (n = {:,.0f})".format, arms, sizes), title]
+    headings = ["Characteristic", *map("{} (n = {:,.0f})".format, arms, sizes, strict=True), title]
     weighted = [f"{each}, weighted" for each in [*arms * (measure == "smd"), title]]
     items = [item for item in covariates.columns for _ in item.sources]
     shape, records = (len(columns), 2, len(arms)), []

@@ -1,7 +1,5 @@
 """A fit's plain tables: a one-row overview, and rows with their predictions."""
 
-from __future__ import annotations
-
 import warnings
 
 import numpy as np

@@ -1,7 +1,5 @@
 """Set up an outcome's adjustment: its terms, its weights, and what it estimates afresh."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 import numpy as np

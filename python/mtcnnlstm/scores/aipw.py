@@ -4,8 +4,6 @@ Its mean given the covariates is the conditional effect, which is what the analy
 heterogeneity need. Average effects come from `balancing` instead.
 """
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 import numpy as np

@@ -5,11 +5,8 @@ the least variable weights that nearly balance the regression's terms. This is a
 linear estimation (Hirshberg and Wager, 2021). docs/method.md has the formulas.
 """
 
-from __future__ import annotations
-
-from collections.abc import Callable
-from dataclasses import dataclass, field
-from typing import Any
+from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -73,7 +70,6 @@ class Balancing:
     inverse: Array
     main: Residuals
     coefficients: Array
-    _kept: dict[str, Any] = field(default_factory=dict, init=False)
 
     @classmethod
     def learn(
@@ -111,12 +107,15 @@ class Balancing:
 
     def applied(self, residuals: Residuals) -> tuple[Array, Array]:
         """Return the `adjusted` values and the rows' noise. Several targets share the main ones."""
+        return self._main_applied if residuals is self.main else self._applied(residuals)
 
-        def compute() -> tuple[Array, Array]:
-            adjusted = self.adjusted(residuals)
-            return adjusted, self._errors(residuals, adjusted)
+    @cached_property
+    def _main_applied(self) -> tuple[Array, Array]:
+        return self._applied(self.main)
 
-        return self._keep("applied", compute) if residuals is self.main else compute()
+    def _applied(self, residuals: Residuals) -> tuple[Array, Array]:
+        adjusted = self.adjusted(residuals)
+        return adjusted, self._errors(residuals, adjusted)
 
     def adjusted(self, residuals: Residuals) -> Array:
         """Return the adjusted fitted values, of shape (rows, arms, quantities)."""
@@ -139,7 +138,7 @@ class Balancing:
             left += optimism - own_arm(self._regressed(optimism), self.assigned)
         left = np.where(self.weights[:, None] > 0, left, 0)
         own = own_arm(self.derivative, self.assigned)
-        for direction, size, leverage in self._keep("leverages", self._leverages):
+        for direction, size, leverage in self._leverages:
             along = totals((self.weights * direction)[:, None] * left, self.clusters)
             extra = along * (((1 - leverage) ** -0.5 - 1) / size)[:, None]
             left = left + (own * direction)[:, None] * extra[self._units]
@@ -175,16 +174,11 @@ class Balancing:
     def _predicted(self, coefficients: Array) -> Array:
         return self.derivative[..., None] * self.terms.predict_arms(coefficients, self.coding.arms)
 
-    def _keep(self, name: str, compute: Callable[[], Any]) -> Any:
-        """Before Python 3.12, `cached_property` makes the outcomes' threads wait for each other."""
-        if name not in self._kept:
-            self._kept[name] = compute()
-        return self._kept[name]
-
     @property
     def _units(self) -> Array:
         return np.arange(len(self.assigned)) if self.clusters is None else self.clusters
 
+    @cached_property
     def _leverages(self) -> list[tuple[Array, Array, Array]]:
         """List directions within the units, with each unit's size and leverage along them."""
         units, weights = self._units, self.weights * own_arm(self.derivative, self.assigned)

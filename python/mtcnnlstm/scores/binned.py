@@ -1,7 +1,5 @@
 """Follow-up on a grid of times: who is at risk in each bin, and the baselines of what ends it."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any

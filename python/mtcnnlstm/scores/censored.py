@@ -13,8 +13,6 @@ c[j] events of some kind in a bin, the residual of the events there is
 Every estimand is a weighted sum of one of these over the bins, and so is its residual.
 """
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from typing import Any
 

@@ -4,8 +4,6 @@ No other covariate can bias the estimate, and one that decides censoring alone, 
 does under a common closing date, would give some rows enormous weights.
 """
 
-from __future__ import annotations
-
 import numpy as np
 
 from ..core.arrays import Array, of_arm, some_rows

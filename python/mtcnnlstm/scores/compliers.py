@@ -5,8 +5,6 @@ offer's effect on outcome * [uptake = d] over its effect on [uptake = d]. For a 
 has the person-time as a factor.
 """
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import replace
 

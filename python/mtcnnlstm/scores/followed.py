@@ -5,8 +5,6 @@ the chance of having entered, which a Cox model in reversed time gives. The cons
 this: among people with any covariates, 1 / K at the event, or else at the horizon, has a mean of 1.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 

@@ -5,8 +5,6 @@ directions, and the product of their errors is a bias. This removes the outcome 
 a flexible basis.
 """
 
-from __future__ import annotations
-
 import numpy as np
 
 from ..core.arrays import Array, some_rows

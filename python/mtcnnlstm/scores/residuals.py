@@ -1,7 +1,5 @@
 """An outcome model's fitted values and residuals, on the scale of an estimand."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from dataclasses import dataclass
 

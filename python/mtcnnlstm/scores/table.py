@@ -1,7 +1,5 @@
 """The score table: each arm's mean in a target and its subgroups, and each row's part in it."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass
 

@@ -4,8 +4,6 @@ Penalties are in rows. Those of the covariates as given are slight and fixed, so
 is a regression's where a regression is right. The others are learned from the residuals.
 """
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial

@@ -6,8 +6,6 @@ share d of the variance of the true inverse probability weights. S^2 is the prod
 variance and the mean square of the weights, both of which the data show.
 """
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass
 

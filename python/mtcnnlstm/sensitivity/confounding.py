@@ -1,7 +1,5 @@
 """Sensitivity to unmeasured confounding."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 

@@ -1,7 +1,5 @@
 """VanderWeele and Ding's E-values."""
 
-from __future__ import annotations
-
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike

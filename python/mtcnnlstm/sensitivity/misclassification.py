@@ -7,8 +7,6 @@ score is orthogonal to errors in the propensity, so its variance accounts for es
 mean change in the rows' scores is added to the fit's own average effect.
 """
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from itertools import product
 

@@ -1,7 +1,5 @@
 """The container: a zip file of one JSON description and the NumPy arrays that it names."""
 
-from __future__ import annotations
-
 import io
 import json
 import zipfile

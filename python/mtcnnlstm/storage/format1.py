@@ -4,8 +4,6 @@ Format 1 described the classes of version 0.1.0 by their own names. Its replicat
 candidates and no scores, which the reader then estimates.
 """
 
-from __future__ import annotations
-
 from typing import Any
 
 import numpy as np
@@ -86,7 +84,7 @@ def upgraded(value: Any) -> Any:
 
 def _fit(old: dict[str, Any]) -> dict[str, Any]:
     rows, outcomes = old["sample"], old["outcomes"]
-    rows["outcomes"] = list(map(_observed, outcomes, rows["outcomes"]))
+    rows["outcomes"] = list(map(_observed, outcomes, rows["outcomes"], strict=True))
     common = {
         "network": old["model"],
         "outcomes": [_outcome(each) for each in outcomes],

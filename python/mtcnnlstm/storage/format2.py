@@ -3,8 +3,6 @@
 Format 2 had two arms, and one number wherever format 3 has one for each arm or code.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from typing import Any
 

@@ -1,7 +1,5 @@
 """A table's index as arrays and plain values, which is all that a saved fit may hold."""
 
-from __future__ import annotations
-
 from datetime import timezone
 from typing import Any
 

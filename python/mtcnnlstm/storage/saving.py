@@ -1,7 +1,5 @@
 """Saving and loading, for every kind of model."""
 
-from __future__ import annotations
-
 import os
 from dataclasses import replace
 from pathlib import Path

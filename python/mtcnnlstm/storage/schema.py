@@ -4,8 +4,6 @@ The words on the left of each `=` are the format, and never change. To rename a 
 attribute, change only the right. A field without `=` has the name of its attribute.
 """
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from dataclasses import fields
 from typing import Any

@@ -1,7 +1,5 @@
 """Checks of the arguments that studies share, and the seeds of their parts."""
 
-from __future__ import annotations
-
 from collections.abc import Collection, Iterable
 from typing import Any
 

@@ -4,8 +4,6 @@ Their standard errors come from a bootstrap of rows, or clusters, that refits ev
 measure noise, and not the bias of a wrong model.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace

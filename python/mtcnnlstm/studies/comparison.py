@@ -1,7 +1,5 @@
 """Several estimators on one data set."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 
 import pandas as pd

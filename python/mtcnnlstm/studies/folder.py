@@ -1,7 +1,5 @@
 """The finished draws of a study on disk, so that it can resume."""
 
-from __future__ import annotations
-
 import hashlib
 import json
 import os

@@ -1,7 +1,5 @@
 """The estimators by name, and their answers as rows of one table."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial

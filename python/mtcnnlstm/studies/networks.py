@@ -1,7 +1,5 @@
 """The package's own models as estimators: cross-fitted, or a single fit as published."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 
 import numpy as np

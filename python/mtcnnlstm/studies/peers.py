@@ -3,8 +3,6 @@
 A task names an R function and never holds it, so that the task can travel to another process.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from dataclasses import replace
 from typing import Any

@@ -1,7 +1,5 @@
 """How the estimates move when some treatment labels are flipped."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from dataclasses import replace
 from functools import partial

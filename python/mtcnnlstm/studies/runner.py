@@ -1,7 +1,5 @@
 """Simulation studies: many draws, and how well each method recovers the truth."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable
 from functools import partial
 from typing import Any

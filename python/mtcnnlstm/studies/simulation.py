@@ -1,7 +1,5 @@
 """The copula paper's simulation, with its true effects."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from functools import cache
 

@@ -1,7 +1,5 @@
 """TARNet as an estimator: cross-fitted, with its weight decay chosen on held-out likelihood."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 
 import numpy as np
@@ -74,5 +72,6 @@ def _likeliest(
 
     calibrations = (outcome.calibrate(observed, sample, each) for each in runs)
     return max(
-        map(lambda each, own: replace(each, calibration=own), runs, calibrations), key=likelihood
+        map(lambda each, own: replace(each, calibration=own), runs, calibrations, strict=True),
+        key=likelihood,
     )

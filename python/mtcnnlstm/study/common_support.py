@@ -1,7 +1,5 @@
 """Where a study has evidence: the covariates' ranges, and the regions that lack an arm."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 

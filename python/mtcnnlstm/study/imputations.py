@@ -1,7 +1,5 @@
 """What the samples of imputed tables must share, and where they differ."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 import numpy as np

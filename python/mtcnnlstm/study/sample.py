@@ -1,7 +1,5 @@
 """Everything that a fit takes from the user's table, checked before any training."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Protocol

@@ -1,7 +1,5 @@
 """Any number of arms, which results call by their own labels."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any

@@ -1,7 +1,5 @@
 """What every kind of treatment provides."""
 
-from __future__ import annotations
-
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass

@@ -1,7 +1,5 @@
 """A dose. Models are smooth over a grid of doses, and straight between its points."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any

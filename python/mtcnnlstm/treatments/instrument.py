@@ -1,7 +1,5 @@
 """A treatment with an instrument. Models take the instrument's two values as their arms."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any

@@ -1,7 +1,5 @@
 """What treatments with separate, labelled arms share."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property

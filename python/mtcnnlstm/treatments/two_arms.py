@@ -1,7 +1,5 @@
 """A plain column with two values: a control arm and a treated one."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass
 

@@ -1,7 +1,5 @@
 """What the engine needs to know about a network."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from importlib import import_module

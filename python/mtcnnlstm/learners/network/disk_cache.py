@@ -4,8 +4,6 @@ So a folder is used only if it is the user's alone, and an entry only if its che
 Whatever fails here costs a compilation and nothing else.
 """
 
-from __future__ import annotations
-
 import io
 import os
 import platform

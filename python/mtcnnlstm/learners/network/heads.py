@@ -3,8 +3,6 @@
 Output k belongs to task k. Zero-inflated tasks have a second output each, after all of those.
 """
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from typing import NamedTuple
 

@@ -5,8 +5,6 @@ Every weight has a leading axis of members, and rows come last: activations have
 this keeps the element-wise work in whole vector registers.
 """
 
-from __future__ import annotations
-
 import numpy as np
 
 from ...core.arrays import Array

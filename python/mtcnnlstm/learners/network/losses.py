@@ -1,7 +1,5 @@
 """Negative log-likelihoods of single rows, which run along the last axis."""
 
-from __future__ import annotations
-
 import math
 
 from ...numerics.risk_sets import at_risk

@@ -3,12 +3,10 @@
 So each network is written once. It trains in TensorFlow, and predicts without it.
 """
 
-from __future__ import annotations
-
 import sys
 from collections.abc import Callable
 from operator import attrgetter
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 
@@ -16,7 +14,7 @@ from ...core import arrays
 from ...core.arrays import Array
 
 # A NumPy array or a TensorFlow tensor.
-Tensor: TypeAlias = Any
+type Tensor = Any
 Tensors = dict[str, Tensor]
 
 

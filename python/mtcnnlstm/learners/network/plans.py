@@ -1,7 +1,5 @@
 """What to train: a network, its tasks, and a run of training for each penalty."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property

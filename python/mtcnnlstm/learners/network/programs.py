@@ -4,8 +4,6 @@ XLA finds its machine code by the names in a graph, and tracing numbers those af
 is stored beside the code, and each runs in a TensorFlow session of its own, which keeps its names.
 """
 
-from __future__ import annotations
-
 import os
 from collections.abc import Callable
 from contextlib import suppress

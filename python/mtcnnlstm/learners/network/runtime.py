@@ -1,7 +1,5 @@
 """Import TensorFlow quietly and quickly, and set up its threads and its compiler."""
 
-from __future__ import annotations
-
 import os
 import sys
 from collections.abc import Iterator

@@ -3,8 +3,6 @@
 The weights travel as one vector, so that Adam is a single kernel to compile.
 """
 
-from __future__ import annotations
-
 import math
 
 from ..likelihoods import Likelihood, Outputs

@@ -4,8 +4,6 @@ A program is a pure function of weights and minibatches. The minibatches are gat
 so fits with any number of rows share it.
 """
 
-from __future__ import annotations
-
 import math
 from collections.abc import Callable, Iterator
 from functools import lru_cache

@@ -3,8 +3,6 @@
 Its input is one step, whose channels are the covariates and the treatment.
 """
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 import numpy as np

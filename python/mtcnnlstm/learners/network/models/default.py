@@ -7,8 +7,6 @@ parts adds a reading of the trunk, a linear skip and a small layer of its own. T
 enters the trunk.
 """
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from operator import mul
 
@@ -108,7 +106,7 @@ def forward(
     results = []
     for arm in arms:
         codes = ops.unstack(arm[: len(effects)], axis=0)
-        results.append(sum(map(mul, codes, effects), base))
+        results.append(sum(map(mul, codes, effects, strict=True), base))
         if "curve" in weights:
             results[-1] += ops.reduce_sum(weights["curve"] * arm[len(effects) :], axis=1)
     return results

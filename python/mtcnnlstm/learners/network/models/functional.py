@@ -4,8 +4,6 @@ Conv1D (16 filters, kernel 5, ReLU), max pooling by 2, an LSTM (32 units), dropo
 dense layer (32 units, ReLU). Each step has two channels: a spline coefficient and the treatment.
 """
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 import numpy as np

@@ -3,8 +3,6 @@
 Two ELU layers make the representation, and each head has one more. All have weight decay.
 """
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 import numpy as np
