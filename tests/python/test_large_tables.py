@@ -14,6 +14,8 @@ from mtcnnlstm.core.garbage import uncollected
 from mtcnnlstm.core.threads import in_threads
 from mtcnnlstm.crossfit import state
 from mtcnnlstm.features import default
+from mtcnnlstm.learners import learner
+from mtcnnlstm.learners.network.plans import Run
 
 
 def fitted(**options):
@@ -105,3 +107,40 @@ def test_an_import_leaves_the_garbage_collector_as_it_was(enabled):
         assert not gc.isenabled()
     assert gc.isenabled() == enabled
     gc.enable()
+
+
+@pytest.mark.parametrize(
+    ("found", "runs"),
+    [((1, 1), [4]), ((3, 3), [4, 4]), ((3, 5), [4, 4, 2]), ((5, 5), [4, 2])],
+)
+def test_training_goes_on_where_a_brisk_one_may_have_missed_a_strong_signal(
+    found, runs, monkeypatch
+):
+    steps, train = [], learner.train_stacks
+
+    def briefly(plans, *others):
+        steps.append([len(run.schedule.learning_rates) for run in plans[0].runs])
+        cut = [
+            replace(
+                plan,
+                runs=[
+                    Run(
+                        replace(run.schedule, learning_rates=np.full(2, 0.01)),
+                        run.strength,
+                        1.0,
+                        run.shape,
+                    )
+                    for run in plan.runs
+                ],
+            )
+            for plan in plans
+        ]
+        return train(cut, *others)
+
+    monkeypatch.setattr(learner, "train_stacks", briefly)
+    monkeypatch.setattr(learner, "_signal", lambda *_: found[len(steps) > 1])
+    study = simulate_copula_paper(2000, seed=3)
+    control = Control(repeats=1)
+    fit_mtcnnlstm(study.data, study.outcomes, "z", study.covariates, seed=1, control=control)
+    assert list(map(len, steps)) == runs
+    assert all(sum(later) > sum(steps[0]) for later in steps[1:])

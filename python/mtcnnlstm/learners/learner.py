@@ -20,7 +20,14 @@ from .ensemble import Effects, Ensemble
 from .network.plans import Plan, Run, Schedule
 from .network.stack import Inputs, Outputs, Stack, take, train_stacks
 from .presets import BATCH, PRESETS
-from .recipes import DEEP_RECIPES, NUISANCE_RECIPES, OUTCOME_RECIPES, STRONG_SIGNAL, Recipe
+from .recipes import (
+    DEEP_RECIPES,
+    DOUBTFUL_SIGNAL,
+    NUISANCE_RECIPES,
+    OUTCOME_RECIPES,
+    STRONG_SIGNAL,
+    Recipe,
+)
 from .regression import MOST_ROWS, Candidates, held_out
 from .tasks import Prediction, Task
 from .trees import Boosting
@@ -102,11 +109,8 @@ class NetworkLearner:
         stack, *others = train_stacks(plans, control, rng, between(report, 0, 0.5))
         binned: dict[bytes, Boosting] = {}
         blended = self._blended(stack, plan, binned)
-        adaptive = self.model == "default" and not control.steps
-        if adaptive and max(map(_signal, outcomes, blended.members, strict=True)) > STRONG_SIGNAL:
-            deeper = replace(plan, runs=self._plan(outcomes, DEEP_RECIPES).runs)
-            (more,) = train_stacks([deeper], control, rng, between(report, 0.5, 0.7))
-            blended = self._blended(stack.extended(more), plan, binned)
+        if self.model == "default" and not control.steps:
+            blended = self._trained_on(blended, plan, binned, rng, between(report, 0.5, 0.7))
         groups = [blended, *(self._blended(each, plans[1], binned) for each in others)]
         report(0.7)
         learned, *further = self._against_regression(groups, plans)
@@ -125,10 +129,38 @@ class NetworkLearner:
         candidates = [own for each in (learned, *further) for own in each.candidates]
         return replace(learned, held_out=predictions, candidates=candidates)
 
-    def _plan(self, tasks: Sequence[Task], recipes: Sequence[Recipe]) -> Plan:
+    def _trained_on(
+        self,
+        blended: _Blended,
+        plan: Plan,
+        binned: dict[bytes, Boosting],
+        rng: np.random.Generator,
+        report: Report,
+    ) -> _Blended:
+        """Train longer where the signal is strong, or a brisk training may have hidden that."""
+
+        def signal(each: _Blended) -> float:
+            return max(map(_signal, plan.tasks, each.members, strict=True))
+
+        def trained(runs: Sequence[Run], report: Report) -> Stack:
+            return train_stacks([replace(plan, runs=runs)], self.control, rng, report)[0]
+
+        full = self._plan(plan.tasks, OUTCOME_RECIPES, thorough=True).runs
+        brisk = len(plan.runs[0].schedule.learning_rates) < len(full[0].schedule.learning_rates)
+        if brisk and DOUBTFUL_SIGNAL < signal(blended) <= STRONG_SIGNAL:
+            blended = self._blended(trained(full, between(report, 0, 0.3)), plan, binned)
+        if signal(blended) <= STRONG_SIGNAL:
+            return blended
+        deep = self._plan(plan.tasks, DEEP_RECIPES, thorough=True).runs
+        stack = blended.ensemble.stack.extended(trained(deep, between(report, 0.3, 1)))
+        return self._blended(stack, plan, binned)
+
+    def _plan(
+        self, tasks: Sequence[Task], recipes: Sequence[Recipe], thorough: bool = False
+    ) -> Plan:
         histories = any(name.startswith("history") for name in self.inputs["default"])
-        thorough, rows = histories or recipes is DEEP_RECIPES, _effective_rows(tasks)
-        runs = [recipe.run(rows, self.control, thorough) for recipe in recipes]
+        rows = _effective_rows(tasks)
+        runs = [recipe.run(rows, self.control, thorough or histories) for recipe in recipes]
         codes = tasks[0].coding.centred(tasks[0].assigned, tasks[0].weights)
         if not any(task.given_treatment for task in tasks):  # Their effects would be idle.
             codes = codes[:, :1]

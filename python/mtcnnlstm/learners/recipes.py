@@ -91,5 +91,7 @@ RICH = Recipe(strength=0.5, start=0.05, end=0.7, exponent=0.32, own=2.3, unit=0.
 OUTCOME_RECIPES = (RICH, FIRM, LIGHT, LEAN)
 # Where the signal is this many times the noise, the fine detail repays much longer training.
 STRONG_SIGNAL = 4.0
+# A brisk training can find as little as this of such a signal.
+DOUBTFUL_SIGNAL = 2.5
 DEEP_RECIPES = (replace(RICH, steps=4400), replace(LIGHT, strength=0.3, steps=4400))
 NUISANCE_RECIPES = (replace(FIRM, steps=450), replace(LEAN, steps=250))
