@@ -43,6 +43,7 @@ def read_file(path: str | os.PathLike) -> pd.DataFrame:
 def cached_file(url: str, cache: str | os.PathLike | None) -> Path:
     """Return the cached copy, which leaves out names, birth dates and case numbers."""
     from http.client import HTTPException
+    from urllib.error import HTTPError
     from urllib.request import urlopen
 
     from platformdirs import user_cache_path
@@ -53,6 +54,8 @@ def cached_file(url: str, cache: str | os.PathLike | None) -> Path:
             with urlopen(url, timeout=60) as response:
                 content = response.read()
         except (OSError, HTTPException, ValueError) as error:
+            if isinstance(error, HTTPError):
+                error.close()
             raise InputError(f"Could not download '{url}': {error}. {_REMEDY}") from error
         table = _parsed(content, url)
         path.parent.mkdir(parents=True, exist_ok=True)
