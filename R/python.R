@@ -57,7 +57,22 @@ bridge <- function(call = caller_env()) {
 }
 
 import_bridge <- function() {
+  require_running_versions()
   reticulate::import_from_path("mtcnnlstm.r.bridge", system.file("python", package = "mtcnnlstm"))
+}
+
+# Python and NumPy are settled once any code has started reticulate.
+require_running_versions <- function() {
+  config <- reticulate::py_config()
+  wanted <- c(paste0("Python", python_versions), grep("^numpy", python_packages, value = TRUE))
+  running <- c(as.character(config$version), reticulate::import("numpy")$`__version__`)
+  unsuited <- !mapply(satisfies, running, wanted)
+  if (any(unsuited)) {
+    rlang::abort(c(
+      sprintf("It needs %s, and has %s.", wanted, running)[unsuited],
+      if (isTRUE(config$ephemeral)) installing(wanted, config)
+    ))
+  }
 }
 
 abort_setup <- function(cause, call) {

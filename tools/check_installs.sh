@@ -30,7 +30,11 @@ END
 
 cat > job.R <<'END'
 installed <- normalizePath(commandArgs(TRUE)[[1]])
-if ("started" %in% commandArgs(TRUE)) invisible(reticulate::import("numpy"))
+numpy <- c(started = "numpy<2.6", unsuited = "numpy>=2.6")[commandArgs(TRUE)[2]]
+if (!is.na(numpy)) {
+  reticulate::py_require(unname(numpy), python_version = "3.14")
+  invisible(reticulate::import("numpy"))
+}
 library(mtcnnlstm, lib.loc = installed)
 colon <- subset(survival::colon, etype == 2 & rx != "Lev")
 fit <- fit_mtcnnlstm(Surv(time, status) ~ age + sex + nodes, colon, "rx",
@@ -95,4 +99,6 @@ for order in first started; do
   quietly Rscript job.R "$folder/r-tarball" "$order"
   tail -n 1 log
 done
+printf 'managed, unsuited: '
+Rscript job.R "$folder/r-tarball" unsuited 2>&1 | grep -o "Restart R"
 echo "Every install ran the main job."

@@ -17,6 +17,14 @@ test_that("the advice suits a Python that reticulate manages, one without pip, a
   expect_null(intel_mac(c(sysname = "Darwin", machine = "arm64")))
 })
 
+test_that("a running Python or NumPy of the wrong version is named", {
+  expect_no_error(require_running_versions())
+  local_mocked_bindings(python_packages = "numpy>=1,<2")
+  expect_error(require_running_versions(), "It needs numpy>=1,<2, and has 2")
+  local_mocked_bindings(python_versions = ">=4")
+  expect_error(require_running_versions(), "It needs Python>=4, and has 3")
+})
+
 test_that("once Python runs, only packages that it lacks are asked for", {
   bridge()
   asked <- NULL

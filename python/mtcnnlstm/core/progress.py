@@ -3,12 +3,21 @@
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from contextvars import ContextVar
+from threading import RLock
+
+from tqdm import tqdm
 
 Report = Callable[[float], None]
 Progress = bool | Report
 _LAYOUT = "{desc} {percentage:3.0f}% |{bar}| {elapsed}<{remaining}"
 _DELAY = 5
 _watched: ContextVar[str] = ContextVar("watched", default="")
+
+
+class _Bar(tqdm):
+    """tqdm's own lock spans processes, and R would report it as leaked when it ends."""
+
+    _lock = RLock()
 
 
 @contextmanager
@@ -18,10 +27,8 @@ def reporting(progress: Progress, description: str) -> Iterator[Report]:
         if callable(progress) or not progress:
             yield progress or (lambda share: None)
             return
-        from tqdm import tqdm
-
         look = {"desc": description, "bar_format": _LAYOUT, "leave": False}
-        with tqdm(total=1.0, delay=_DELAY, mininterval=0.5, **look) as bar:
+        with _Bar(total=1.0, delay=_DELAY, mininterval=0.5, **look) as bar:
             yield lambda share: bar.update(min(share, 1.0) - bar.n)
 
 
