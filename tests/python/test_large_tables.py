@@ -7,7 +7,6 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 import pytest
-import tqdm
 
 from mtcnnlstm import Control, InputError, fit_mtcnnlstm, simulate_copula_paper
 from mtcnnlstm.core import progress, rowwise
@@ -85,15 +84,6 @@ def test_a_long_result_shows_a_bar_under_its_name_unless_told_not_to(fit, monkey
     assert not capsys.readouterr().err
     fit.ate(target="treated")
     assert "ate()" in capsys.readouterr().err
-
-
-def test_a_bar_makes_no_lock_between_processes(monkeypatch):
-    made = []
-    monkeypatch.delattr(tqdm.tqdm, "_lock", raising=False)
-    monkeypatch.setattr(tqdm.std, "TqdmDefaultWriteLock", lambda: made.append(1))
-    with progress.reporting(True, "Working") as report:
-        report(0.5)
-    assert not made
 
 
 def test_an_interrupt_cancels_the_jobs_that_have_not_begun():

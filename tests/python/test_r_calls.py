@@ -1,6 +1,8 @@
 """The R package calls only what the core offers it."""
 
+import importlib
 import re
+import threading
 from pathlib import Path
 
 from mtcnnlstm import Fit, Rule
@@ -21,3 +23,10 @@ def test_a_fit_has_every_method_that_r_names():
     named = set(re.findall(r'(?:call_fit|call_comparison)\(\s*\w+,\s*"([^"]+)"', SOURCE))
     assert len(named) > 20
     assert named <= {*dir(Fit), *dir(Rule)}
+
+
+def test_progress_bars_hold_no_lock_between_processes_for_r_to_leak():
+    from tqdm.auto import tqdm
+
+    importlib.import_module("mtcnnlstm.r.bridge")
+    assert isinstance(tqdm.get_lock(), type(threading.RLock()))

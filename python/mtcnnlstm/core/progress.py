@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from contextvars import ContextVar
-from threading import RLock
 
 from tqdm import tqdm
 
@@ -14,12 +13,6 @@ _DELAY = 5
 _watched: ContextVar[str] = ContextVar("watched", default="")
 
 
-class _Bar(tqdm):
-    """tqdm's own lock spans processes, and R would report it as leaked when it ends."""
-
-    _lock = RLock()
-
-
 @contextmanager
 def reporting(progress: Progress, description: str) -> Iterator[Report]:
     """Give a function that takes the share done. A bar appears only if the work lasts."""
@@ -28,7 +21,7 @@ def reporting(progress: Progress, description: str) -> Iterator[Report]:
             yield progress or (lambda share: None)
             return
         look = {"desc": description, "bar_format": _LAYOUT, "leave": False}
-        with _Bar(total=1.0, delay=_DELAY, mininterval=0.5, **look) as bar:
+        with tqdm(total=1.0, delay=_DELAY, mininterval=0.5, **look) as bar:
             yield lambda share: bar.update(min(share, 1.0) - bar.n)
 
 

@@ -4,13 +4,19 @@ import re
 import traceback
 import warnings
 from collections.abc import Callable
+from threading import RLock
 from typing import Any
+
+from tqdm import tqdm
 
 from ..api.predictor import Predictor
 from ..api.rule import Rule
 from ..core.errors import FitError, InputError, MtcnnlstmWarning
 from .calls import CALLS
 from .convert import from_r, to_r
+
+# tqdm's own lock spans processes. R never shuts Python down, so it would be reported as leaked.
+tqdm.set_lock(RLock())
 
 
 def call(owner: object, name: str, args: list[Any], kwargs: dict[str, Any]) -> dict[str, Any]:
