@@ -13,7 +13,7 @@ timed <- function(name, call) {
       cat(name, difftime(Sys.time(), start, units = "secs"), "\n")
       invisible(call)
     },
-    mtcnnlstm_input_error = function(error) NULL
+    mtcnnlstm_input_error = function(error) invisible()
   )
 }
 
