@@ -15,7 +15,6 @@ from mtcnnlstm.core.threads import in_threads
 from mtcnnlstm.crossfit import state
 from mtcnnlstm.features import default
 from mtcnnlstm.learners import learner
-from mtcnnlstm.learners.network.plans import Run
 
 
 def fitted(**options):
@@ -118,23 +117,13 @@ def test_training_goes_on_where_a_brisk_one_may_have_missed_a_strong_signal(
 ):
     steps, train = [], learner.train_stacks
 
+    def two_steps(run):
+        schedule = replace(run.schedule, learning_rates=np.full(2, 0.01))
+        return replace(run, schedule=schedule, phases=1.0)
+
     def briefly(plans, *others):
         steps.append([len(run.schedule.learning_rates) for run in plans[0].runs])
-        cut = [
-            replace(
-                plan,
-                runs=[
-                    Run(
-                        replace(run.schedule, learning_rates=np.full(2, 0.01)),
-                        run.strength,
-                        1.0,
-                        run.shape,
-                    )
-                    for run in plan.runs
-                ],
-            )
-            for plan in plans
-        ]
+        cut = [replace(plan, runs=list(map(two_steps, plan.runs))) for plan in plans]
         return train(cut, *others)
 
     monkeypatch.setattr(learner, "train_stacks", briefly)

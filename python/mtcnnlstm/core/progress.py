@@ -4,8 +4,6 @@ from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from contextvars import ContextVar
 
-from tqdm import tqdm
-
 Report = Callable[[float], None]
 Progress = bool | Report
 _LAYOUT = "{desc} {percentage:3.0f}% |{bar}| {elapsed}<{remaining}"
@@ -20,6 +18,8 @@ def reporting(progress: Progress, description: str) -> Iterator[Report]:
         if callable(progress) or not progress:
             yield progress or (lambda share: None)
             return
+        from tqdm import tqdm
+
         look = {"desc": description, "bar_format": _LAYOUT, "leave": False}
         with tqdm(total=1.0, delay=_DELAY, mininterval=0.5, **look) as bar:
             yield lambda share: bar.update(min(share, 1.0) - bar.n)
