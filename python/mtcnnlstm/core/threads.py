@@ -1,9 +1,11 @@
-"""Threads take whole jobs, and BLAS gets one, so that no result depends on their number."""
+"""Threads take whole jobs or fixed parts, and BLAS gets one, so no result depends on how many."""
 
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, nullcontext
+from contextvars import ContextVar
 from functools import cache
+from itertools import batched
 from threading import Lock
 
 import scipy.linalg  # noqa: F401  SciPy has a BLAS of its own, which must be loaded to be found.
@@ -11,6 +13,8 @@ from threadpoolctl import ThreadpoolController
 
 from .progress import loop_progress
 
+_PARTS_AT_ONCE = 32
+_pool: ContextVar[ThreadPoolExecutor | None] = ContextVar("pool", default=None)
 _libraries = cache(ThreadpoolController)
 _lock, _limit = Lock(), ExitStack()
 _users = 0
@@ -20,23 +24,56 @@ def in_threads[Job, Result](
     work: Callable[[Job], Result], jobs: Iterable[Job], threads: int
 ) -> list[Result]:
     """Do the jobs side by side. An error or an interrupt cancels those that have not begun."""
-    if len(jobs := list(jobs)) == 1:
-        return list(map(work, jobs))
-    results: list[Result] = []
-    with one_blas_thread(), loop_progress() as report:
-        pool = ThreadPoolExecutor(threads)
-        try:
-            for result in (map if threads == 1 else pool.map)(work, jobs):
-                results.append(result)
-                report(len(results) / len(jobs))
-        finally:
-            pool.shutdown(cancel_futures=True)
-    return results
+    if len(jobs := list(jobs)) == 1 or threads == 1:
+        return in_turn(work, jobs, threads)
+    with one_blas_thread(), _pool_of(threads) as pool:
+        return _listed(pool.map(work, jobs), len(jobs))
 
 
-def in_turn[Job, Result](work: Callable[[Job], Result], jobs: Iterable[Job]) -> list[Result]:
-    """Do jobs that have threads of their own one after another, as one loop with one progress."""
-    return in_threads(work, jobs, 1)
+def in_turn[Job, Result](
+    work: Callable[[Job], Result], jobs: Iterable[Job], threads: int = 1
+) -> list[Result]:
+    """Do the jobs one after another, as one loop with one progress. Their parts share `threads`."""
+    jobs = list(jobs)
+    with one_blas_thread(), _pool_of(threads - 1) if threads > 1 else nullcontext():
+        return _listed(map(work, jobs), len(jobs))
+
+
+def in_parts[Part, Result](
+    work: Callable[[Part], Result], parts: Iterable[Part]
+) -> Iterator[Result]:
+    """Yield the results of a job's parts in order. Threads that have no job of their own help."""
+    if (pool := _pool.get()) is None:
+        yield from map(work, parts)
+        return
+    for first, *others in batched(parts, _PARTS_AT_ONCE, strict=False):
+        # Helpers start from the last part, and this thread does those that none has begun.
+        offers = [pool.submit(work, part) for part in reversed(others)]
+        yield work(first)
+        for part in others:
+            offer = offers.pop()
+            yield work(part) if offer.cancel() else offer.result()
+
+
+def _listed[Result](results: Iterable[Result], count: int) -> list[Result]:
+    if count == 1:  # Any loop within it shows the progress.
+        return list(results)
+    done: list[Result] = []
+    with loop_progress() as report:
+        for result in results:
+            done.append(result)
+            report(len(done) / count)
+    return done
+
+
+@contextmanager
+def _pool_of(threads: int) -> Iterator[ThreadPoolExecutor]:
+    pool = ThreadPoolExecutor(threads, initializer=lambda: _pool.set(pool))
+    try:
+        with _pool.set(pool):
+            yield pool
+    finally:
+        pool.shutdown(cancel_futures=True)
 
 
 @contextmanager

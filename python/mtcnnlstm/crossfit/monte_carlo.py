@@ -53,5 +53,4 @@ def _jackknife(replicate: Replicate, k: int) -> Array:
         return np.zeros(count)
     if (members := len(used[0].networks)) == 1:
         return np.full(count, np.nan)
-    effects = [replicate.jackknifed(k, member, targets) for member in range(members)]
-    return (members - 1) * np.var(effects, axis=0)
+    return (members - 1) * np.var(replicate.jackknifed(k, members, targets), axis=0)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -10,6 +10,7 @@ from scipy.special import expit
 
 from ..core.arrays import Array, own_arm
 from ..core.errors import FitError
+from ..core.threads import in_parts
 from ..features.basis import Basis, screened
 from ..features.default import DefaultFeatures
 from ..outcomes import Outcome
@@ -149,15 +150,19 @@ class Replicate:
 
         return self._keep(("nuisance", k, outcome.estimands[0].horizon), compute)
 
-    def jackknifed(self, k: int, member: int, targets: Sequence[str]) -> Array:
-        """Return the effects on some targets, had one fold's networks been left out."""
+    def jackknifed(self, k: int, members: int, targets: Sequence[str]) -> list[Array]:
+        """Return the effects on some targets, had each fold's networks in turn been left out."""
+        work = partial(self._without, k, self.balancing(k), targets)
+        return self._keep(("jackknifed", k, *targets), lambda: list(in_parts(work, range(members))))
+
+    def _without(self, k: int, like: Balancing, targets: Sequence[str], member: int) -> Array:
         own, key = self.residuals(k), f"outcome {k}"
         fewer = {name: each.without(member) for name, each in self.split.candidates.items()}
         other = replace(self, split=replace(self.split, candidates=fewer))
         moved = own.derivative * (fewer[key].link - self.split.candidates[key].link)[..., None]
         residual = own.residual - own_arm(moved, self.sample.assigned)
         own = replace(own, fitted=own.fitted + moved, residual=residual)
-        balancing = other._adjustment(k).learn(own, like=self.balancing(k))
+        balancing = other._adjustment(k).learn(own, like=like)
         weights = np.hstack([other.target(name).weights for name in targets])
         means = np.tensordot(weights.T, balancing.adjusted(own), 1)
         means = means[..., 0] / (means[..., 1] if own.ratio else 1)

@@ -12,7 +12,7 @@ from ..core.arrays import Array
 from ..core.control import Control
 from ..core.errors import InputError
 from ..core.progress import Report, part_of
-from ..core.threads import in_threads, one_blas_thread
+from ..core.threads import in_threads, in_turn, one_blas_thread
 from ..core.workers import run_tasks
 from ..features.basis import Basis
 from ..features.default import DefaultFeatures
@@ -105,7 +105,7 @@ class CrossFit(Trained):
         """Add replicates, and calibrate the outcomes to the held-out predictions of all."""
         ensembles, splits = zip(*learned, strict=True)
         fit = replace(self, ensembles=self.ensembles + ensembles, splits=self.splits + splits)
-        return fit.recalibrated().estimated(basis)
+        return fit.recalibrated().estimated(basis, self._cache.get("replicates", ()))
 
     def recalibrated(self) -> Self:
         """Learn what the outcomes' links do not say, from the held-out predictions."""
@@ -114,9 +114,13 @@ class CrossFit(Trained):
         calibrations = tuple(each.calibrate(seen, sample, link) for each, seen, link in parts)
         return replace(self, calibrations=calibrations)
 
-    def estimated(self, basis: Basis) -> Self:
-        """Work out the default effects and what follows from them, to be kept with the fit."""
-        replicates = [Replicate(self.sample, self.outcomes, lambda: basis, s) for s in self.splits]
+    def estimated(self, basis: Basis, earlier: Sequence[Replicate] = ()) -> Self:
+        """Work out the default effects and what follows from them, to be kept with the fit.
+
+        The `earlier` replicates are those of the first splits, with what they have worked out.
+        """
+        shared = self.sample, self.outcomes, lambda: basis
+        replicates = [*earlier, *(Replicate(*shared, each) for each in self.splits[len(earlier) :])]
         own = replace(self, anchors=()).training_predictions()
         effects = [each.effects for each in self.ensembles if each and each.effects]
         large = own[0].link.size > _MOST_LINKS
@@ -133,10 +137,10 @@ class CrossFit(Trained):
             moments = [each.complier_table(k) for each in replicates]
             return moments, ComplierEffects.learn(replicates, k, moments, self.default_features())
 
-        numbers, threads = range(len(own)), 1 if large else self.threads
-        tables, errors, anchors = zip(*in_threads(estimate, numbers, threads), strict=True)
+        numbers, loop = range(len(own)), in_turn if large else in_threads
+        tables, errors, anchors = zip(*loop(estimate, numbers, self.threads), strict=True)
         instrumented = () if self.sample.uptake is None else numbers
-        compliers = in_threads(on_compliers, instrumented, threads)
+        compliers = loop(on_compliers, instrumented, self.threads)
         splits = tuple(
             replace(
                 split,
@@ -154,7 +158,8 @@ class CrossFit(Trained):
             complier_effects=tuple(each for _, each in compliers),
             common_support=CommonSupport.learn(self.sample, propensities),
         )
-        fit._cache.update(basis=basis, replicates=replicates)
+        # A large table's replicates have forgotten their tables, and new ones read the splits'.
+        fit._cache.update({"basis": basis} | ({} if large else {"replicates": replicates}))
         return fit
 
     def refitted(self, sample: Sample, seed: int, report: Report = lambda share: None) -> CrossFit:

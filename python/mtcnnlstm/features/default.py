@@ -128,11 +128,15 @@ def _values(columns: Columns, histories: HistoryFeatures, covariates: Covariates
 
 def _ramps(count: int, ranks: Array) -> Array:
     """Each is centred, and rises over its own part of the ranks. Padding stays zero."""
-    ramps = np.zeros((len(ranks), max(count, 1), _padded(ranks.shape[1])), np.float32)
-    steps = np.arange(count, dtype=np.float32)[:, None]
-    rising = np.clip(count * ranks[:, None] - steps, 0, 1)
-    rising += (steps + 0.5) / max(count, 1) - 1
-    np.multiply(rising, RAMP_SCALE, out=ramps[:, :count, : ranks.shape[1]])
+    width, ramped = _padded(ranks.shape[1]), ranks.shape[1]
+    # NumPy is quickest in place, with constants that span a whole row.
+    steps, scales = np.zeros((2, max(count, 1), width), np.float32)
+    steps[:count], scales[:count, :ramped] = np.arange(count)[:, None], RAMP_SCALE
+    ramps = np.pad(count * ranks, [(0, 0), (0, width - ramped)])[:, None].repeat(len(steps), axis=1)
+    ramps -= steps
+    np.clip(ramps, 0, 1, out=ramps)
+    ramps += (steps + 0.5) / len(steps) - 1
+    ramps *= scales
     return ramps
 
 

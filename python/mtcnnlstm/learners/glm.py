@@ -1,17 +1,39 @@
 """A linear, logistic, Poisson or Cox regression, by the likelihood."""
 
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import partial
+
 import numpy as np
 
 from ..core.arrays import Array
+from ..core.threads import in_parts
 from ..data.observed import Values
 from ..numerics.ridge import FREE, Block, Terms
 from .likelihoods import Likelihood
 
-_LONGEST_STEP, _MOST_STEPS = 3.0, 100
+_LONGEST_STEP, _MOST_STEPS, _TOLERANCE = 3.0, 100, 0.01
 # Penalties stop adapting after this many steps, or separated classes would drive them to zero.
 _ADAPTIVE_STEPS = 8
 # Newton's matrix is kept while its weights and penalties stay within this many tolerances.
 _STALE_WEIGHTS, _STALE_PENALTIES = 30, 5
+# Steps converge with a matrix whose weights are within this share, though more slowly.
+_CONVERGENT = 0.9
+# With more coefficients than this, learning the penalties is most of the work of a fit.
+_WIDE = 300
+
+
+@dataclass(frozen=True)
+class _Solution:
+    """The coefficients of a constant link, the `change` from them, and its penalties."""
+
+    start: Array
+    change: Array
+    penalties: Array
+
+    @property
+    def coefficients(self) -> Array:
+        return self.start + self.change
 
 
 def glm(
@@ -30,28 +52,65 @@ def penalised_glm(
     weights: Array,
     *,
     offset: Array | None = None,
-    tolerance: float = 0.01,
+    tolerance: float = _TOLERANCE,
 ) -> Array:
     """Return the coefficients, by Newton steps that learn the penalties on the way.
 
     `design` is the matrix of `terms`, and must span a constant, towards which the fit is shrunk.
     One routine serves every type with weights, which the Cox models of statsmodels lack.
     """
+    solution = _solved(likelihood, observed, terms, design, weights, offset, tolerance)
+    return solution.coefficients
+
+
+def fold_glms(
+    likelihood: Likelihood,
+    observed: Values,
+    terms: Terms,
+    design: Array,
+    weights: Array,
+    trains: Sequence[Array],
+) -> Array:
+    """Return a `penalised_glm` for each mask of rows in `trains`, and last one for all rows.
+
+    Those of a wide design all have the penalties of the last.
+    """
+    solved = partial(_solved, likelihood, observed, terms, design)
+    whole = solved(weights)
+    like = whole if design.shape[1] > _WIDE else None
+    folds = in_parts(lambda rows: solved(weights * rows, like=like), trains)
+    return np.array([each.coefficients for each in (*folds, whole)])
+
+
+def _solved(
+    likelihood: Likelihood,
+    observed: Values,
+    terms: Terms,
+    design: Array,
+    weights: Array,
+    offset: Array | None = None,
+    tolerance: float = _TOLERANCE,
+    like: _Solution | None = None,
+) -> _Solution:
+    """With `like`, set out from that solution and keep its penalties."""
     used = observed.present & (weights > 0)
     observed, design, weights = observed.take(used), design[used], weights[used]
-    labels, penalties = likelihood.labels(observed), terms.penalties
-    gram, kept = _gram(design, weights), np.ones(len(weights))
-    solver = terms.solver(gram, penalties)
-    start = (labels.shift + labels.start) * solver.solve(weights @ design) * (offset is None)
-    link = design @ start + (0 if offset is None else offset[used])
-    change, squares, solution = np.zeros(len(start)), gram, np.zeros(len(start))
+    labels, kept = likelihood.labels(observed), np.full(len(weights), 1.0 * (like is None))
+    if like is None:
+        squares = gram = _gram(design, weights)
+        solver = terms.solver(gram, penalties := terms.penalties)
+        start = (labels.shift + labels.start) * solver.solve(weights @ design) * (offset is None)
+        change = np.zeros(len(start))
+    else:
+        start, change, penalties = like.start, like.change, like.penalties
+    link, solution = design @ (start + change) + (0 if offset is None else offset[used]), change
     for number in range(_MOST_STEPS):
         gradient, hessian = likelihood.glm_derivatives(observed, link, weights)
-        if stale := _moved(hessian, kept, _STALE_WEIGHTS * tolerance):
-            gram = _gram(design, weights * hessian) if np.ptp(hessian) else hessian[0] * squares
-            kept = hessian
+        if stale := _moved(hessian, kept, _CONVERGENT if like else _STALE_WEIGHTS * tolerance):
+            uneven, kept = like or np.ptp(hessian), hessian
+            gram = _gram(design, weights * hessian) if uneven else hessian[0] * squares
         score = (weights * gradient) @ design
-        if 0 < number < _ADAPTIVE_STEPS:
+        if like is None and 0 < number < _ADAPTIVE_STEPS:
             residual_share = max(1 - solver.df / len(link), 0.1)
             pearson = (weights @ gradient**2) / (weights @ hessian) / residual_share
             dispersion = max(pearson, 1e-12 * labels.scale**2) if likelihood.dispersed else 1
@@ -68,7 +127,7 @@ def penalised_glm(
         change, link = change + taken * step, link + taken * moved
         if number and length < tolerance:
             break
-    return start + change
+    return _Solution(start, change, penalties)
 
 
 def _moved(now: Array, before: Array, share: float) -> bool:

@@ -9,7 +9,7 @@ from ..features.basis import Basis
 from ..features.default import expanded
 from ..inference.estimates import effective_weights, totals
 from ..numerics.ridge import FREE, Block, Terms
-from .glm import penalised_glm
+from .glm import fold_glms
 from .tasks import Task
 
 MOST_ROWS = 40_000
@@ -82,12 +82,8 @@ class Regression:
         )
         design = terms.matrix(slice(None), task.assigned)
         weights = effective_weights(task.labels.value, task.weights, task.clusters)
-        fitted = np.array(
-            [
-                penalised_glm(task.likelihood, task.observed, terms, design, weights * trains)
-                for trains in [*(task.folds != fold for fold in range(folds)), True]
-            ]
-        )
+        trains = [task.folds != fold for fold in range(folds)]
+        fitted = fold_glms(task.likelihood, task.observed, terms, design, weights, trains)
         if task.likelihood.free_origin:
             fitted[:, 0] -= fitted @ design.mean(axis=0)
         intercepts = (

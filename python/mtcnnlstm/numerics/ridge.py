@@ -1,14 +1,15 @@
 """Ridge regression whose penalties are learned, block by block, by empirical Bayes."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, reduce
 
 import numpy as np
 from scipy.linalg import lapack
 
 from ..core.arrays import Array, chunks, of_arm, own_arm
 from ..core.rowwise import Rowwise
+from ..core.threads import in_parts
 
 FREE = 1e-6
 _CHUNK_VALUES = 500_000
@@ -93,16 +94,21 @@ def _interacted(one: Array, other: Array) -> Array:
 
 @dataclass(frozen=True)
 class Solver:
-    """The inverse of a Gram matrix with a `ridge` on its diagonal, as `root @ root.T`."""
+    """The inverse of `upper.T @ upper`, which is a Gram matrix with a `ridge` on its diagonal."""
 
-    root: Array
+    upper: Array
     ridge: Array
 
     def solve(self, moment: Array) -> Array:
         """Multiply by the inverse."""
-        return self.root @ (self.root.T @ moment)
+        return lapack.dpotrs(self.upper, moment)[0]
 
-    @property
+    @cached_property
+    def root(self) -> Array:
+        """The inverse is `root @ root.T`."""
+        return lapack.dtrtri(self.upper)[0]
+
+    @cached_property
     def diagonal(self) -> Array:
         """That of the inverse."""
         return np.einsum("ij,ij->i", self.root, self.root)
@@ -138,20 +144,26 @@ class Terms:
         """Return all columns for some rows, had they been in these arms."""
         return np.hstack([block.matrix(rows, arm) for block in self.blocks], dtype=float)
 
-    def matrices(self, arm: Array) -> Iterator[tuple[slice, Array]]:
-        """Yield chunks of rows and their columns, where `arm` has an entry for every row."""
-        for rows in chunks(len(arm), self.chunk):
-            yield rows, self.matrix(rows, arm[rows])
+    def by_chunk[Result](
+        self, work: Callable[[slice, Array], Result], arm: Array
+    ) -> Iterator[Result]:
+        """Work on chunks of rows and their columns, where `arm` has an entry for every row."""
+        some = chunks(len(arm), self.chunk)
+        return in_parts(lambda rows: work(rows, self.matrix(rows, arm[rows])), some)
 
     def predict(self, coefficients: Array, arm: Array) -> Array:
         """Multiply every row's columns by the coefficients."""
-        return np.concatenate([matrix @ coefficients for _, matrix in self.matrices(arm)])
+        return np.concatenate(list(self.by_chunk(lambda _, matrix: matrix @ coefficients, arm)))
 
     def predict_arms(self, coefficients: Array, arms: int) -> Array:
         """Predict by coefficients of shape (width, sets), for a result of (rows, arms, sets)."""
         predicted = np.zeros((arms, len(self.blocks[0].values), coefficients.shape[1]))
-        for rows, block, own in self._parts():
-            predicted[:, rows] += block.predict_arms(rows, coefficients[own])
+
+        def fill(rows: slice) -> None:
+            for block, own in self._spans:
+                predicted[:, rows] += block.predict_arms(rows, coefficients[own])
+
+        list(in_parts(fill, chunks(predicted.shape[1], self.chunk)))
         return predicted.swapaxes(0, 1)
 
     def arm_totals(self, weights: Array, by_arm: Array) -> Array:
@@ -159,15 +171,17 @@ class Terms:
 
         A row counts by its `weights` (rows, sets) times its entry of `by_arm` (rows, arms).
         """
-        totals = np.zeros((len(self.membership), weights.shape[1], by_arm.shape[1]))
-        for rows, block, own in self._parts():
-            totals[own] += block.arm_totals(rows, by_arm[rows].T[..., None] * weights[rows])
-        return totals
 
-    def _parts(self) -> Iterator[tuple[slice, Block, Array]]:
-        for number, block in enumerate(self.blocks):
-            for rows in chunks(len(block.values), self.chunk) if block.width else ():
-                yield rows, block, self.membership == number
+        def totals(rows: slice) -> Array:
+            both = by_arm[rows].T[..., None] * weights[rows]
+            return np.concatenate([block.arm_totals(rows, both) for block, _ in self._spans])
+
+        return reduce(np.add, in_parts(totals, chunks(len(weights), self.chunk)))
+
+    @cached_property
+    def _spans(self) -> list[tuple[Block, Array]]:
+        """The blocks that have any coefficients, each with a mask of them."""
+        return [(each, self.membership == j) for j, each in enumerate(self.blocks) if each.width]
 
     def solver(self, gram: Array, penalties: Array) -> Solver:
         """Factorise the penalised Gram matrix."""
@@ -175,8 +189,7 @@ class Terms:
         ridge = penalties[self.membership] + 1e-11 * np.diag(gram)
         penalised = gram.copy()
         penalised[np.diag_indices(len(gram))] += ridge
-        upper = np.linalg.cholesky(penalised).T
-        return Solver(lapack.dtrtri(upper, overwrite_c=True)[0], ridge)
+        return Solver(np.linalg.cholesky(penalised).T, ridge)
 
     def learn_penalties(
         self, gram: Array, moment: Array, dispersion: float, start: Array, rounds: int

@@ -11,6 +11,7 @@ import pandas as pd
 
 from ..core.arrays import Array, chunks, own_arm
 from ..core.errors import InputError
+from ..core.threads import in_parts
 from ..data.observed import Events, FollowUp, Values
 from ..inference.estimates import effective_weights
 from ..learners.likelihoods import DelayedCox, Likelihood, partial_likelihood
@@ -186,7 +187,8 @@ class Followed(Outcome):
 
     def mean(self, prediction: Prediction) -> Array:
         some = (prediction.take(rows) for rows in chunks(len(prediction.link), CHUNK))
-        return np.concatenate([self.curves(each, np.array(self.span[1:]))[..., 0] for each in some])
+        ends = in_parts(lambda each: self.curves(each, np.array(self.span[1:]))[..., 0], some)
+        return np.concatenate(list(ends))
 
     def curves(self, prediction: Prediction, times: Array) -> Array:
         """Return its `curve` at `times` under each arm, of shape (rows, arms, times)."""

@@ -10,6 +10,7 @@ import pandas as pd
 from .. import metrics
 from ..core.arrays import Array, chunks, own_arm
 from ..core.errors import InputError
+from ..core.threads import in_parts
 from ..data.columns import column
 from ..data.indicators import event_indicator
 from ..data.observed import Events, FollowUp
@@ -146,12 +147,9 @@ class Survival(Followed):
         baseline = prediction.calibration
         start, widths = Grid(baseline["edges"], baseline["centres"]).areas(self.span[1])
         hazards = baseline["hazards"][:, : len(widths)]
-        return start + np.concatenate(
-            [
-                survival_curves(prediction.link[rows], hazards) @ widths
-                for rows in chunks(len(prediction.link), CHUNK)
-            ]
-        )
+        links = (prediction.link[rows] for rows in chunks(len(prediction.link), CHUNK))
+        areas = in_parts(lambda link: survival_curves(link, hazards) @ widths, links)
+        return start + np.concatenate(list(areas))
 
     def curves(self, prediction: Prediction, times: Array) -> Array:
         cumulative = np.pad(prediction.calibration["hazards"].cumsum(axis=1), [(0, 0), (1, 0)])

@@ -6,15 +6,16 @@ linear estimation (Hirshberg and Wager, 2021). docs/method.md has the formulas.
 """
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, reduce
 
 import numpy as np
 
 from ..core.arrays import Array, of_arm, own_arm
+from ..core.threads import in_parts
 from ..features.coding import Coding
 from ..inference.estimates import in_units, totals
 from ..learners.tasks import Task
-from ..numerics.ridge import Terms
+from ..numerics.ridge import Solver, Terms
 from .residuals import Residuals
 
 _ROUNDS = 6
@@ -53,7 +54,7 @@ class Balancing:
         Multiplies the terms, so that they act on the scale of the link. Its mean is 1.
     penalties
         Of each block.
-    inverse
+    solver
         Of the penalised Gram matrix.
     main, coefficients
         The residuals that it was learned from, and the regression of their `excess`.
@@ -67,7 +68,7 @@ class Balancing:
     clusters: Array | None
     derivative: Array
     penalties: Array
-    inverse: Array
+    solver: Solver
     main: Residuals
     coefficients: Array
 
@@ -88,21 +89,21 @@ class Balancing:
         derivative = residuals.derivative[..., 0] / np.average(signed, weights=weights)
         working = residual + signed * own_arm(start.replaced, assigned)
         root = np.sqrt(weights * own_arm(derivative, assigned))
-        size = len(terms.membership)
-        gram, moment = np.zeros((size, size)), np.zeros(size)
-        for rows, matrix in terms.matrices(assigned):
-            moment += (weights[rows] * working[rows]) @ matrix
+
+        def sums(rows: slice, matrix: Array) -> tuple[Array, Array]:
+            moment = (weights[rows] * working[rows]) @ matrix
             matrix *= root[rows, None]
-            gram += matrix.T @ matrix
+            return matrix.T @ matrix, moment
+
+        gram, moment = reduce(_added, terms.by_chunk(sums, assigned))
         if penalties is None:
             held_out = residual + signed * own_arm(start.optimism, assigned)
             dispersion = np.average(held_out**2, weights=weights) + 1e-300
             penalties = terms.learn_penalties(gram, moment, dispersion, terms.penalties, _ROUNDS)
-        root = terms.solver(gram, penalties).root
+        solver = terms.solver(gram, penalties)
         rows_of = task.coding, assigned, weights, task.clusters
-        inverse = root @ root.T
         return cls(
-            terms, start, *rows_of, derivative, penalties, inverse, residuals, inverse @ moment
+            terms, start, *rows_of, derivative, penalties, solver, residuals, solver.solve(moment)
         )
 
     def applied(self, residuals: Residuals) -> tuple[Array, Array]:
@@ -152,14 +153,14 @@ class Balancing:
         of the error that comes from the terms that stay unbalanced.
         """
         means = self.terms.arm_totals(target, self.derivative)
-        solved = self.inverse @ means.reshape(len(means), -1)
+        solved = self.solver.solve(means.reshape(len(means), -1))
         weights = self.weights[:, None] * self.terms.predict(solved, self.assigned)
         return weights, (solved.T * self.penalties[self.terms.membership]) @ solved
 
     @property
     def residual_share(self) -> float:
         """The share of the rows' degrees of freedom that the regression leaves."""
-        df = np.sum(1 - self.penalties[self.terms.membership] * np.diag(self.inverse))
+        df = np.sum(1 - self.penalties[self.terms.membership] * self.solver.diagonal)
         return max(1 - df / np.count_nonzero(self.weights), 0.1)
 
     def _on_scale(self, link: Array, residuals: Residuals) -> Array:
@@ -168,8 +169,8 @@ class Balancing:
 
     def _regressed(self, values: Array) -> Array:
         weighted = self.weights[:, None] * np.nan_to_num(values)
-        moment = sum(each.T @ weighted[rows] for rows, each in self.terms.matrices(self.assigned))
-        return self._predicted(self.inverse @ moment)
+        moments = self.terms.by_chunk(lambda rows, each: each.T @ weighted[rows], self.assigned)
+        return self._predicted(self.solver.solve(reduce(np.add, moments)))
 
     def _predicted(self, coefficients: Array) -> Array:
         return self.derivative[..., None] * self.terms.predict_arms(coefficients, self.coding.arms)
@@ -189,17 +190,25 @@ class Balancing:
                     along = np.bincount(units, weights * code * earlier)
                     code = code - earlier * (along / _positive(units, weights * earlier**2))[units]
                 directions.append(code)
-        squares = np.empty((len(directions), units.max() + 1))
-        for some, rows, within in in_units(len(units), self.clusters, self.terms.chunk):
+        squares, root = np.empty((len(directions), units.max() + 1)), self.solver.root
+
+        def fill(chunk: tuple[slice, Array | slice, Array | None]) -> None:
+            some, rows, within = chunk
             matrix = self.terms.matrix(rows, self.assigned[rows])
             for square, direction in zip(squares, directions, strict=True):
-                sums = totals((weights[rows] * direction[rows])[:, None] * matrix, within)
-                square[some] = np.einsum("ij,ij->i", sums @ self.inverse, sums)
+                sums = totals((weights[rows] * direction[rows])[:, None] * matrix, within) @ root
+                square[some] = np.einsum("ij,ij->i", sums, sums)
+
+        list(in_parts(fill, in_units(len(units), self.clusters, self.terms.chunk)))
         sizes = [_positive(units, weights * direction**2) for direction in directions]
         return [
             (direction, size, np.minimum(square / size, _MOST_LEVERAGE))
             for direction, size, square in zip(directions, sizes, squares, strict=True)
         ]
+
+
+def _added(one: tuple[Array, Array], other: tuple[Array, Array]) -> tuple[Array, Array]:
+    return one[0] + other[0], one[1] + other[1]
 
 
 def _positive(units: Array, values: Array) -> Array:

@@ -24,7 +24,7 @@ from ..inference.estimates import PROBABILITY, Support
 from ..numerics.hazards import BINS, accrual, increments
 from ..study.sample import Sample
 from .binned import Binned
-from .followed import Part, parts
+from .followed import Part, by_part
 from .residuals import Nuisance, Residuals
 
 # A small study affords a bin for each time, so that nothing is rounded.
@@ -49,9 +49,10 @@ def censored_residuals(
         start, support = 0.0, PROBABILITY
         combine = (grid.edges[:, None] == np.asarray(times)).astype(float)
     fitted, derivative = np.empty((2, len(last), sample.coding.arms, combine.shape[1]))
-    residual, floored = np.empty((len(last), combine.shape[1])), 0
-    for part in parts(binned, observed.present, sample, nuisance):
-        rows, floored = part.rows, floored + part.floored
+    residual = np.empty((len(last), combine.shape[1]))
+
+    def fill(part: Part) -> None:
+        rows = part.rows
         residual[rows] = _paths(binned, part, sample, nuisance)[1].T @ combine
         relative = np.exp(nuisance.prediction.link[rows])
         for arm, cumulative in enumerate(part.hazards[0].cumsum(axis=1)):
@@ -63,6 +64,8 @@ def censored_residuals(
         if times is None:  # An event counts at its own time, not at the centre of its bin.
             exact = np.where(ended[rows], binned.exit[rows] - grid.centres[last[rows]], 0)
             residual[rows, 0] += exact / part.followed[last[rows], np.arange(len(rows))]
+
+    floored = by_part(fill, binned, observed.present, sample, nuisance)
     residual[~observed.present] = np.nan
     return Residuals(fitted, residual, derivative, support, ended * 1.0, floored=floored)
 
@@ -83,9 +86,10 @@ def cumulative_residuals(
         combine = (grid.edges[:, None] <= np.asarray(times)).astype(float)
         support = Support(0, np.inf, 1) if binned.recurs else PROBABILITY
     fitted, moved = np.empty((2, count, sample.coding.arms, combine.shape[1]))
-    residual, floored = np.empty((count, combine.shape[1])), 0
-    for part in parts(binned, observed.present, sample, nuisance):
-        rows, floored = part.rows, floored + part.floored
+    residual = np.empty((count, combine.shape[1]))
+
+    def fill(part: Part) -> None:
+        rows = part.rows
         expected, survival, exposure = _paths(binned, part, sample, nuisance)
         residual[rows] = (
             expected * (np.pad(survival[:-1], [(1, 0), (0, 0)]) - exposure)
@@ -101,6 +105,8 @@ def cumulative_residuals(
                     (relative * factor).T, part.hazards[:, arm, :, None], binned.recurs
                 )
                 result[rows, arm] = each.T @ combine
+
+    floored = by_part(fill, binned, observed.present, sample, nuisance)
     residual[~observed.present], derivative = np.nan, (moved - fitted) / _STEP
     # An arm without events must still have weights.
     derivative = np.maximum(derivative, _LEAST_DERIVATIVE * derivative.mean(axis=(0, 1)) + 1e-12)
@@ -112,8 +118,11 @@ def followed_at(
 ) -> Array:
     """Return each row's chance of being followed at the end of the `span`, if alive."""
     chance = np.empty(len(sample))
-    for part in parts(_binned(observed, sample, span), observed.present, sample, nuisance):
+
+    def fill(part: Part) -> None:
         chance[part.rows] = np.minimum(part.modelled[-1], 1)
+
+    by_part(fill, _binned(observed, sample, span), observed.present, sample, nuisance)
     return chance
 
 

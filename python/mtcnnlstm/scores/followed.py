@@ -5,12 +5,14 @@ the chance of having entered, which a Cox model in reversed time gives. The cons
 this: among people with any covariates, 1 / K at the event, or else at the horizon, has a mean of 1.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
 from ..core.arrays import Array, chunks, own_arm
+from ..core.threads import in_parts
 from ..data.observed import Counts
 from ..learners.glm import glm
 from ..learners.likelihoods import CountLikelihood
@@ -33,19 +35,18 @@ class Part:
     ----------
     modelled, followed : (bins, rows)
         K given the covariates, and the same with its floors.
-    floored
-        The number of rows whose own K was raised to `UNCENSORED_FLOOR`.
     """
 
     rows: Array
     hazards: Array
     modelled: Array
     followed: Array
-    floored: int
 
 
-def parts(binned: Binned, present: Array, sample: Sample, nuisance: Nuisance) -> Iterator[Part]:
-    """Yield every row once, a few at a time."""
+def by_part(
+    work: Callable[[Part], None], binned: Binned, present: Array, sample: Sample, nuisance: Nuisance
+) -> int:
+    """Work on every row once, a few at a time. Count those whose K is raised to the floor."""
     count, delayed = len(present), binned.first.any()
     links = [
         np.zeros(count) if each is None else each for each in (nuisance.censoring, nuisance.entry)
@@ -54,18 +55,23 @@ def parts(binned: Binned, present: Array, sample: Sample, nuisance: Nuisance) ->
     cap, strata = max(_LEAST_WEIGHT_CAP, count**0.2), binned.strata(sample)[0]
     few = _FEWEST_AT_RISK / np.bincount(strata).max()
     floor = min(UNCENSORED_FLOOR, few) if delayed else UNCENSORED_FLOOR
+
+    def worked(hazards: Array, given: _Chances, usual: _Chances, rows: Array) -> int:
+        modelled = given.of(rows)
+        followed = np.maximum(modelled, usual.of(rows) / cap)
+        work(Part(rows, hazards, modelled, np.maximum(followed, floor)))
+        at_last = followed[binned.last[rows], np.arange(len(rows))]
+        return 0 if delayed else int(np.sum((at_last < floor) & present[rows]))
+
+    floored = 0
     for own, others in nuisance.parts():
         weights, members = sample.weights * (present & others), np.flatnonzero(own)
         hazards = binned.hazards(nuisance.prediction, sample, weights)
         given = _Chances.learn(binned, sample, weights, np.array(links), nuisance)
         usual = _Chances.learn(binned, sample, weights, np.zeros((2, count)), None)
-        for part in chunks(len(members), max(CHUNK * BINS // hazards.shape[2], 64)):
-            rows = members[part]
-            modelled = given.of(rows)
-            followed = np.maximum(modelled, usual.of(rows) / cap)
-            at_last = followed[binned.last[rows], np.arange(len(rows))]
-            floored = 0 if delayed else int(np.sum((at_last < floor) & present[rows]))
-            yield Part(rows, hazards, modelled, np.maximum(followed, floor), floored)
+        some = chunks(len(members), max(CHUNK * BINS // hazards.shape[2], 64))
+        floored += sum(in_parts(partial(worked, hazards, given, usual), (members[c] for c in some)))
+    return floored
 
 
 @dataclass(frozen=True)
