@@ -11,6 +11,7 @@ import pandas as pd
 from ..core.arrays import Array
 from ..core.control import Control
 from ..core.errors import InputError
+from ..core.garbage import release_memory
 from ..core.progress import Report, part_of
 from ..core.threads import in_threads, in_turn, one_blas_thread
 from ..core.workers import run_tasks
@@ -103,6 +104,7 @@ class CrossFit(Trained):
 
     def extended(self, learned: Sequence[tuple[Ensemble, Split]], basis: Basis) -> Self:
         """Add replicates, and calibrate the outcomes to the held-out predictions of all."""
+        release_memory()
         ensembles, splits = zip(*learned, strict=True)
         fit = replace(self, ensembles=self.ensembles + ensembles, splits=self.splits + splits)
         return fit.recalibrated().estimated(basis, self._cache.get("replicates", ()))
@@ -131,6 +133,7 @@ class CrossFit(Trained):
             anchor = Anchor.learn(replicates, k, own[k], missed)
             for each in replicates if large else ():
                 each.forget()
+                release_memory()
             return tables, error, anchor
 
         def on_compliers(k: int) -> tuple[list[ScoreTable], ComplierEffects]:

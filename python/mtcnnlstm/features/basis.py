@@ -99,12 +99,12 @@ def _columns(features: DefaultFeatures, covariates: Covariates) -> tuple[Array, 
 
 
 def _curves(columns: Array, linear: Array, ranks: Array) -> Array:
-    curves = np.empty((len(linear), len(columns), COSINES + 1), np.float32)
-    angles = np.float32(np.pi) * ranks[:, columns]
+    curves = np.empty((len(columns), COSINES + 1, len(linear)), np.float32)
+    angles = np.float32(np.pi) * ranks.T[columns]
     for order in range(COSINES):
-        curves[..., order] = 2**0.5 * np.cos((order + 1) * angles)
-    curves[..., COSINES] = (_soft_clipped(linear[:, columns]) ** 2 - 1) / 2**0.5
-    return curves.reshape(len(linear), len(columns) * (COSINES + 1))
+        curves[:, order] = 2**0.5 * np.cos((order + 1) * angles)
+    curves[:, COSINES] = (_soft_clipped(linear.T[columns]) ** 2 - 1) / 2**0.5
+    return curves.reshape(len(columns) * (COSINES + 1), len(linear)).T
 
 
 def _products(columns: Array, linear: Array) -> Array:

@@ -9,6 +9,7 @@ import numpy as np
 
 from ..core.arrays import Array, own_arm, some_rows
 from ..core.control import Control, thread_count
+from ..core.garbage import release_memory
 from ..core.progress import Report, between
 from ..core.threads import in_threads
 from ..features.basis import Basis
@@ -24,9 +25,9 @@ from .recipes import (
     DEEP_RECIPES,
     DOUBTFUL_SIGNAL,
     NUISANCE_RECIPES,
-    OUTCOME_RECIPES,
     STRONG_SIGNAL,
     Recipe,
+    outcome_recipes,
 )
 from .regression import MOST_ROWS, Candidates, held_out
 from .tasks import Prediction, Task
@@ -107,13 +108,19 @@ class NetworkLearner:
         control, plan = self.control, self._outcome_plan(outcomes)
         plans = [plan, self._plan(nuisances, NUISANCE_RECIPES)] if nuisances else [plan]
         stack, *others = train_stacks(plans, control, rng, between(report, 0, 0.5))
+        release_memory()
         binned: dict[bytes, Boosting] = {}
         blended = self._blended(stack, plan, binned)
         if self.model == "default" and not control.steps:
             blended = self._trained_on(blended, plan, binned, rng, between(report, 0.5, 0.7))
         groups = [blended, *(self._blended(each, plans[1], binned) for each in others)]
+        binned.clear()
+        release_memory()
         report(0.7)
         learned, *further = self._against_regression(groups, plans)
+        for each in groups:
+            each.members.clear()
+        release_memory()
         report(0.85)
         if self.model == "default":
             links = self.known_log_odds
@@ -145,7 +152,7 @@ class NetworkLearner:
         def trained(runs: Sequence[Run], report: Report) -> Stack:
             return train_stacks([replace(plan, runs=runs)], self.control, rng, report)[0]
 
-        full = self._plan(plan.tasks, OUTCOME_RECIPES, thorough=True).runs
+        full = self._outcome_plan(plan.tasks, thorough=True).runs
         brisk = len(plan.runs[0].schedule.learning_rates) < len(full[0].schedule.learning_rates)
         if brisk and DOUBTFUL_SIGNAL < signal(blended) <= STRONG_SIGNAL:
             blended = self._blended(trained(full, between(report, 0, 0.3)), plan, binned)
@@ -158,9 +165,8 @@ class NetworkLearner:
     def _plan(
         self, tasks: Sequence[Task], recipes: Sequence[Recipe], thorough: bool = False
     ) -> Plan:
-        histories = any(name.startswith("history") for name in self.inputs["default"])
         rows = _effective_rows(tasks)
-        runs = [recipe.run(rows, self.control, thorough or histories) for recipe in recipes]
+        runs = [recipe.run(rows, self.control, thorough or self._histories) for recipe in recipes]
         codes = tasks[0].coding.centred(tasks[0].assigned, tasks[0].weights)
         if not any(task.given_treatment for task in tasks):  # Their effects would be idle.
             codes = codes[:, :1]
@@ -169,8 +175,9 @@ class NetworkLearner:
             "default", self.inputs["default"], tasks, codes, folds, np.ones(len(tasks)), runs
         )
 
-    def _outcome_plan(self, tasks: Sequence[Task]) -> Plan:
-        plan = replace(self._plan(tasks, OUTCOME_RECIPES), loss_weights=self.loss_weights)
+    def _outcome_plan(self, tasks: Sequence[Task], thorough: bool = False) -> Plan:
+        recipes = outcome_recipes(_effective_rows(tasks), self._histories)
+        plan = replace(self._plan(tasks, recipes, thorough), loss_weights=self.loss_weights)
         if self.model == "default":
             return plan
         preset, control = PRESETS[self.model], self.control
@@ -180,6 +187,10 @@ class NetworkLearner:
         codes = tasks[0].coding.values
         published = {"architecture": preset.architecture, "inputs": self.inputs[self.model]}
         return replace(plan, codes=codes, runs=[Run(schedule)], **published)  # type: ignore[arg-type]
+
+    @property
+    def _histories(self) -> bool:
+        return any(name.startswith("history") for name in self.inputs["default"])
 
     @property
     def _threads(self) -> int:

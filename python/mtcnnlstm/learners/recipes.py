@@ -15,6 +15,7 @@ from .network.plans import Run, Schedule
 
 # The recipes are stated for this many rows.
 _ROWS = 2000
+_MANY_ROWS = 80_000
 _LEARNING_RATE = 0.017
 
 
@@ -88,10 +89,14 @@ FIRM = Recipe(strength=0.33, start=0.4, end=1.2, exponent=0.31, own=2.2, unit=0.
 LIGHT = Recipe(strength=0.22, start=0.04, end=0.75, exponent=0.37, own=1.1, unit=0.25, steps=700)
 RICH = Recipe(strength=0.5, start=0.05, end=0.7, exponent=0.32, own=2.3, unit=0.1, steps=1000)
 
-OUTCOME_RECIPES = (RICH, FIRM, LIGHT, LEAN)
 # Where the signal is this many times the noise, the fine detail repays much longer training.
 STRONG_SIGNAL = 4.0
 # A brisk training can find as little as this of such a signal.
 DOUBTFUL_SIGNAL = 2.5
 DEEP_RECIPES = (replace(RICH, steps=4400), replace(LIGHT, strength=0.3, steps=4400))
 NUISANCE_RECIPES = (replace(FIRM, steps=450), replace(LEAN, steps=250))
+
+
+def outcome_recipes(rows: Array, histories: bool) -> tuple[Recipe, ...]:
+    """List those for the outcomes. With many effective `rows` for each, two serve as well."""
+    return (RICH, FIRM) if rows.min() >= _MANY_ROWS and not histories else (RICH, FIRM, LIGHT, LEAN)

@@ -12,7 +12,7 @@ from ..core.rowwise import Rowwise
 from ..core.threads import in_parts
 
 FREE = 1e-6
-_CHUNK_VALUES = 500_000
+_CHUNK_VALUES, _NARROWEST_BAND = 500_000, 48
 
 
 @dataclass(frozen=True)
@@ -103,15 +103,22 @@ class Solver:
         """Multiply by the inverse."""
         return lapack.dpotrs(self.upper, moment)[0]
 
+    def leverages(self, matrix: Array) -> Array:
+        """Return the diagonal of `matrix @ inverse @ matrix.T`."""
+        # The root is triangular, so a band of its columns needs only the rows down to its end.
+        bands = chunks(len(self.upper), max(len(self.upper) // 4 + 1, _NARROWEST_BAND))
+        parts = (matrix[:, : each.stop] @ self._root[: each.stop, each] for each in bands)
+        return reduce(np.add, (np.einsum("ij,ij->i", each, each) for each in parts))
+
     @cached_property
-    def root(self) -> Array:
-        """The inverse is `root @ root.T`."""
+    def _root(self) -> Array:
+        """The inverse is this times its transpose."""
         return lapack.dtrtri(self.upper)[0]
 
     @cached_property
     def diagonal(self) -> Array:
         """That of the inverse."""
-        return np.einsum("ij,ij->i", self.root, self.root)
+        return np.einsum("ij,ij->i", self._root, self._root)
 
     @property
     def df(self) -> float:

@@ -190,14 +190,14 @@ class Balancing:
                     along = np.bincount(units, weights * code * earlier)
                     code = code - earlier * (along / _positive(units, weights * earlier**2))[units]
                 directions.append(code)
-        squares, root = np.empty((len(directions), units.max() + 1)), self.solver.root
+        squares = np.empty((len(directions), units.max() + 1))
 
         def fill(chunk: tuple[slice, Array | slice, Array | None]) -> None:
             some, rows, within = chunk
             matrix = self.terms.matrix(rows, self.assigned[rows])
             for square, direction in zip(squares, directions, strict=True):
-                sums = totals((weights[rows] * direction[rows])[:, None] * matrix, within) @ root
-                square[some] = np.einsum("ij,ij->i", sums, sums)
+                sums = totals((weights[rows] * direction[rows])[:, None] * matrix, within)
+                square[some] = self.solver.leverages(sums)
 
         list(in_parts(fill, in_units(len(units), self.clusters, self.terms.chunk)))
         sizes = [_positive(units, weights * direction**2) for direction in directions]

@@ -100,6 +100,7 @@ def train_stacks(
     from .training import train
 
     start(control.threads)
+    plans = list(map(replace, plans))  # The tables of these copies are freed after the training.
     # The plans alternate, so that their programs compile side by side.
     jobs = sorted((run, k) for k, plan in enumerate(plans) for run in range(len(plan.runs)))
     total = sum(len(run.schedule.learning_rates) for plan in plans for run in plan.runs)

@@ -22,7 +22,7 @@ from .programs import Program
 from .runtime import tf
 from .step import MOMENTUM, Layout, step, unpack
 
-_CHUNK_STEPS, _CHUNK_VALUES = 50, 4_000_000
+_CHUNK_STEPS, _CHUNK_VALUES = 50, 2_000_000
 _SCALE_MEMORY = 0.95
 
 
@@ -121,11 +121,15 @@ def _program(
     network = architecture(name)
 
     def steps(state: tuple, batches: dict, settings: Tensors, count: tf.Tensor) -> tuple:
-        def advance(number: tf.Tensor, state: tuple) -> tuple:
-            batch = tf.nest.map_structure(lambda values: tf.gather(values, number), batches)
-            return number + 1, step(network, likelihoods, layout, state, batch, settings)
+        def batch_of(number: tf.Tensor) -> dict:
+            return tf.nest.map_structure(lambda each: tf.gather(each, number % count), batches)
 
-        return tf.while_loop(lambda number, _: number < count, advance, (0, state))[1]
+        # A step hands on the next batch: XLA does not vectorise a loop that it fuses with a gather.
+        def advance(number: tf.Tensor, state: tuple, batch: dict) -> tuple:
+            state = step(network, likelihoods, layout, state, batch, settings)
+            return number + 1, state, batch_of(number + 1)
+
+        return tf.while_loop(lambda number, *_: number < count, advance, (0, state, batch_of(0)))[1]
 
     # A user's own likelihood may be edited between processes.
     ours = all(type(each).__module__ == Likelihood.__module__ for each in likelihoods)
