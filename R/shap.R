@@ -13,8 +13,8 @@
 #' @param rows The most rows of the fit to draw, without `newdata`.
 #' @param background How many rows of the fit to compare with. `baseline` is their mean effect.
 #' @param coalitions The most sets of covariates to evaluate on the whole background. With p
-#'   covariates, 2^p is exact, and is the default for up to 5. With more, the default deals about
-#'   100 + 4p sets among parts of the background.
+#'   covariates, 2^p is exact, and is the default for up to 5. With more, the default takes 2p
+#'   sets for each row of the background, along a random order of the covariates and its reverse.
 #' @param progress Whether long work shows a progress bar.
 #' @param seed By default, the fit's.
 #' @param object,values A result of `shap_values()`.

@@ -46,8 +46,8 @@ were new.}
 \item{background}{How many rows of the fit to compare with. \code{baseline} is their mean effect.}
 
 \item{coalitions}{The most sets of covariates to evaluate on the whole background. With p
-covariates, 2^p is exact, and is the default for up to 5. With more, the default deals about
-100 + 4p sets among parts of the background.}
+covariates, 2^p is exact, and is the default for up to 5. With more, the default takes 2p
+sets for each row of the background, along a random order of the covariates and its reverse.}
 
 \item{seed}{By default, the fit's.}
 

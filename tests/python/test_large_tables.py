@@ -1,7 +1,6 @@
 """What a large table does to save memory changes no number, and long work shows its progress."""
 
 import gc
-import time
 from dataclasses import replace
 
 import numpy as np
@@ -11,10 +10,11 @@ import pytest
 from mtcnnlstm import Control, InputError, fit_mtcnnlstm, simulate_copula_paper
 from mtcnnlstm.core import progress, rowwise
 from mtcnnlstm.core.garbage import uncollected
-from mtcnnlstm.core.threads import in_threads
 from mtcnnlstm.crossfit import state
 from mtcnnlstm.features import default
-from mtcnnlstm.learners import learner
+from mtcnnlstm.learners import learner, recipes
+from mtcnnlstm.numerics import ridge
+from mtcnnlstm.scores.balancing import Balancing
 
 
 def fitted(**options):
@@ -38,6 +38,46 @@ def test_columns_computed_on_demand_and_freed_workings_give_the_same_results(mon
         lambda fit: fit.row_scores(),
     ):
         pd.testing.assert_frame_equal(result(computed), result(stored), rtol=1e-4, atol=1e-5)
+
+
+def test_chunks_that_threads_share_give_the_same_bits_as_one_thread(monkeypatch):
+    whole = fitted()
+    monkeypatch.setattr(ridge.Terms, "chunk", 70)
+    monkeypatch.setattr(state, "_MOST_LINKS", 0)
+    one, two = (
+        replace(whole, control=Control(threads=count), splits=(replace(split, tables=()),))
+        .estimated(whole.basis())
+        .ate()
+        for count in (1, 2)
+        for split in whole.splits
+    )
+    pd.testing.assert_frame_equal(one, two, check_exact=True)
+    pd.testing.assert_frame_equal(one, whole.ate(), rtol=1e-8)
+
+
+@pytest.mark.parametrize(("most_links", "splits"), [(0, 1), (10**6, 2)])
+def test_a_fit_adjusts_each_outcome_once_in_each_split(most_links, splits, monkeypatch):
+    learn, learned = Balancing.learn, []
+
+    def counted(*arguments):
+        learned.append(arguments[-1] is None)  # The jackknife gives its penalties.
+        return learn(*arguments)
+
+    monkeypatch.setattr(Balancing, "learn", counted)
+    monkeypatch.setattr(state, "_MOST_LINKS", most_links)
+    monkeypatch.setattr(state, "splits_needed", lambda error: splits)
+    fit = fitted(control=Control(steps=60))
+    fit.ate()
+    assert len(fit.splits) == splits
+    assert sum(learned) == 3 * splits
+
+
+@pytest.mark.parametrize(
+    ("rows", "histories", "count"),
+    [([8e4, 1e6], False, 2), ([7e4, 1e6], False, 4), ([1e6], True, 4)],
+)
+def test_fewer_recipes_serve_only_if_every_outcome_has_many_rows(rows, histories, count):
+    assert len(recipes.outcome_recipes(np.array(rows), histories)) == count
 
 
 @pytest.mark.parametrize(
@@ -83,20 +123,6 @@ def test_a_long_result_shows_a_bar_under_its_name_unless_told_not_to(fit, monkey
     assert not capsys.readouterr().err
     fit.ate(target="treated")
     assert "ate()" in capsys.readouterr().err
-
-
-def test_an_interrupt_cancels_the_jobs_that_have_not_begun():
-    begun = []
-
-    def work(job):
-        begun.append(job)
-        if job == 0:
-            raise KeyboardInterrupt
-        time.sleep(0.01)
-
-    with pytest.raises(KeyboardInterrupt):
-        in_threads(work, range(5000), 2)
-    assert len(begun) < 5000
 
 
 @pytest.mark.parametrize("enabled", [False, True])

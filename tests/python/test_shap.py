@@ -15,7 +15,8 @@ from mtcnnlstm import (
     plot_shap,
     shap_importance,
 )
-from mtcnnlstm.explain.kernel import shapley
+from mtcnnlstm.explain import games
+from mtcnnlstm.explain.games import shapley
 from mtcnnlstm.explain.views import case
 
 pytest.importorskip("shap")
@@ -53,6 +54,21 @@ def test_an_additive_model_is_explained_exactly_with_any_number_of_players(count
     np.testing.assert_allclose(values[0, 0], (x[0] - x[1:].mean(axis=0)) * slopes, atol=1e-8)
 
 
+@pytest.mark.parametrize("size", [1, 3, 30])
+def test_default_values_are_exact_where_players_interact_in_pairs(size, monkeypatch):
+    monkeypatch.setattr(games, "_BATCH_VALUES", 200)
+    monkeypatch.setattr(games, "_BATCH_ROWS", 200)
+    rng, players = np.random.default_rng(1), np.array([0, 1, 1, 2, 3, 4, 5, 6])
+    explained, background = rng.normal(size=(4, 8)), rng.normal(size=(size, 8))
+    arguments = explained, background, rng.dirichlet(np.ones(size)), players
+
+    def model(x):
+        return np.column_stack([x.sum(axis=1) ** 2, np.exp(x[:, 0] * x[:, 7]) + x[:, 1]])
+
+    exact, _ = shapley(model, *arguments, 128, 1)
+    np.testing.assert_allclose(shapley(model, *arguments, None, 1)[0], exact, atol=1e-8)
+
+
 def test_default_values_are_near_the_exact_ones_however_many_rows_are_explained():
     rng, players, shares = np.random.default_rng(1), np.arange(8), np.arange(20) / 190
     explained, background = rng.normal(size=(300, 8)), rng.normal(size=(20, 8))
@@ -87,8 +103,9 @@ def test_progress_rises_to_the_end(fit):
     assert shares[0] < shares[-1] == 1
 
 
-def test_the_seed_alone_decides_the_values(fit):
-    options = {"rows": 3, "background": 5, "coalitions": 30}
+@pytest.mark.parametrize("coalitions", [None, 30])
+def test_the_seed_alone_decides_the_values(fit, coalitions):
+    options = {"rows": 3, "background": 5, "coalitions": coalitions}
     before = np.random.get_state()  # noqa: NPY002
     first = fit.shap_values(**options)
     np.testing.assert_equal(np.random.get_state(), before)  # noqa: NPY002

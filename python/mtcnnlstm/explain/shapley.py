@@ -14,7 +14,7 @@ from ..data.covariates import Covariate, Covariates
 from ..data.tables import Table, as_pandas
 from ..effects.imputations import mean_over_imputations
 from ..effects.individual import described, one_contrast, predicted_effects
-from .kernel import SETS_PER_PLAYER, shapley
+from .games import SETS_PER_PLAYER, shapley
 
 
 @mean_over_imputations
@@ -49,8 +49,8 @@ def shap_values(
         How many rows of the fit to compare with. `baseline` is their mean effect.
     coalitions
         The most sets of covariates to evaluate on the whole background. With p covariates, 2**p is
-        exact, and is the default for up to 5. With more, the default deals about 100 + 4p sets
-        among parts of the background.
+        exact, and is the default for up to 5. With more, the default takes 2p sets for each
+        row of the background, along a random order of the covariates and its reverse.
     seed
         By default, the fit's.
     progress
