@@ -68,7 +68,7 @@ def _listed[Result](results: Iterable[Result], count: int) -> list[Result]:
 
 @contextmanager
 def _pool_of(threads: int) -> Iterator[ThreadPoolExecutor]:
-    pool = ThreadPoolExecutor(threads, initializer=lambda: _pool.set(pool))
+    pool: ThreadPoolExecutor = ThreadPoolExecutor(threads, initializer=lambda: _pool.set(pool))
     try:
         with _pool.set(pool):
             yield pool
