@@ -125,13 +125,16 @@ def test_a_long_result_shows_a_bar_under_its_name_unless_told_not_to(fit, monkey
     assert "ate()" in capsys.readouterr().err
 
 
+@pytest.mark.parametrize("frozen", [False, True])
 @pytest.mark.parametrize("enabled", [False, True])
-def test_an_import_leaves_the_garbage_collector_as_it_was(enabled):
+def test_an_import_leaves_the_garbage_collector_as_it_was(enabled, frozen):
     gc.enable() if enabled else gc.disable()
+    gc.freeze() if frozen else gc.unfreeze()
     with uncollected():
         assert not gc.isenabled()
-    assert gc.isenabled() == enabled
+    assert (gc.isenabled(), gc.get_freeze_count() > 0) == (enabled, frozen)
     gc.enable()
+    gc.unfreeze()
 
 
 @pytest.mark.parametrize(

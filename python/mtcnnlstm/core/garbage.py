@@ -15,6 +15,9 @@ def uncollected() -> Iterator[None]:
     try:
         yield
     finally:
+        if not gc.get_freeze_count():  # This makes what was imported old, without scanning it.
+            gc.freeze()
+            gc.unfreeze()
         if enabled:
             gc.enable()
 
