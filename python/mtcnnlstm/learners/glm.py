@@ -95,7 +95,7 @@ def _solved(
     """With `like`, set out from that solution and keep its penalties."""
     used = observed.present & (weights > 0)
     observed, design, weights = observed.take(used), design[used], weights[used]
-    labels, kept = likelihood.labels(observed), np.full(len(weights), 1.0 * (like is None))
+    labels, kept = likelihood.labels(observed), np.ones(len(weights))
     if like is None:
         squares = gram = _gram(design, weights)
         solver = terms.solver(gram, penalties := terms.penalties)
@@ -106,7 +106,11 @@ def _solved(
     link, solution = design @ (start + change) + (0 if offset is None else offset[used]), change
     for number in range(_MOST_STEPS):
         gradient, hessian = likelihood.glm_derivatives(observed, link, weights)
-        if stale := _moved(hessian, kept, _CONVERGENT if like else _STALE_WEIGHTS * tolerance):
+        if like is None:
+            stale = _moved(hessian, kept, _STALE_WEIGHTS * tolerance)
+        else:
+            stale = not number or _moved(hessian, kept, _CONVERGENT)
+        if stale:
             uneven, kept = like or np.ptp(hessian), hessian
             gram = _gram(design, weights * hessian) if uneven else hessian[0] * squares
         score = (weights * gradient) @ design
