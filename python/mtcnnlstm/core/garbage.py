@@ -6,6 +6,9 @@ import platform
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+# Up to here, getting the memory again would cost more than it saves.
+_FEW_ROWS = 50_000
+
 
 @contextmanager
 def uncollected() -> Iterator[None]:
@@ -22,7 +25,7 @@ def uncollected() -> Iterator[None]:
             gc.enable()
 
 
-def release_memory() -> None:
-    """Hand back what glibc keeps for the thread that freed it, and that no other thread can use."""
-    if platform.libc_ver()[0] == "glibc":
+def release_memory(rows: int) -> None:
+    """After work on many `rows`, hand back what glibc keeps for just the thread that freed it."""
+    if rows > _FEW_ROWS and platform.libc_ver()[0] == "glibc":
         ctypes.CDLL(None).malloc_trim(0)

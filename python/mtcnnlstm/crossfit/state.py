@@ -104,7 +104,7 @@ class CrossFit(Trained):
 
     def extended(self, learned: Sequence[tuple[Ensemble, Split]], basis: Basis) -> Self:
         """Add replicates, and calibrate the outcomes to the held-out predictions of all."""
-        release_memory()
+        release_memory(len(self.sample))
         ensembles, splits = zip(*learned, strict=True)
         fit = replace(self, ensembles=self.ensembles + ensembles, splits=self.splits + splits)
         return fit.recalibrated().estimated(basis, self._cache.get("replicates", ()))
@@ -133,7 +133,7 @@ class CrossFit(Trained):
             anchor = Anchor.learn(replicates, k, own[k], missed)
             for each in replicates if large else ():
                 each.forget()
-                release_memory()
+                release_memory(len(self.sample))
             return tables, error, anchor
 
         def on_compliers(k: int) -> tuple[list[ScoreTable], ComplierEffects]:

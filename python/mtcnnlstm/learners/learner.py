@@ -108,19 +108,19 @@ class NetworkLearner:
         control, plan = self.control, self._outcome_plan(outcomes)
         plans = [plan, self._plan(nuisances, NUISANCE_RECIPES)] if nuisances else [plan]
         stack, *others = train_stacks(plans, control, rng, between(report, 0, 0.5))
-        release_memory()
+        release_memory(rows := len(outcomes[0].folds))
         binned: dict[bytes, Boosting] = {}
         blended = self._blended(stack, plan, binned)
         if self.model == "default" and not control.steps:
             blended = self._trained_on(blended, plan, binned, rng, between(report, 0.5, 0.7))
         groups = [blended, *(self._blended(each, plans[1], binned) for each in others)]
         binned.clear()
-        release_memory()
+        release_memory(rows)
         report(0.7)
         learned, *further = self._against_regression(groups, plans)
         for each in groups:
             each.members.clear()
-        release_memory()
+        release_memory(rows)
         report(0.85)
         if self.model == "default":
             links = self.known_log_odds
