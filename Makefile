@@ -28,7 +28,8 @@ env: ## Create the environment, or bring it up to date
 demo: env ## Fit the colon cancer trial from R, print the effects and write a plot
 	@$(call installed,Rscript tools/demo.R)
 
-test: test-python test-r ## Run every test
+test: env ## Run every test, Python's beside R's
+	@$(MAKE) --no-print-directory -j2 test-python test-r
 
 test-python: env ## Run pytest
 	@$(ACTIVATE) python -m pytest

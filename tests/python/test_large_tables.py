@@ -137,6 +137,15 @@ def test_an_import_leaves_the_garbage_collector_as_it_was(enabled, frozen):
     gc.unfreeze()
 
 
+def test_a_later_fit_does_not_touch_the_garbage_collector(monkeypatch):
+    fitted()
+    calls = []
+    for name in ("disable", "freeze"):
+        monkeypatch.setattr(gc, name, lambda name=name: calls.append(name))
+    fitted()
+    assert not calls
+
+
 @pytest.mark.parametrize(
     ("found", "runs"),
     [((1, 1), [4]), ((3, 3), [4, 4]), ((3, 5), [4, 4, 2]), ((5, 5), [4, 2])],

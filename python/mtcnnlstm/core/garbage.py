@@ -5,6 +5,7 @@ import gc
 import platform
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cache
 
 # Up to here, getting the memory again would cost more than it saves.
 _FEW_ROWS = 50_000
@@ -27,5 +28,13 @@ def uncollected() -> Iterator[None]:
 
 def release_memory(rows: int) -> None:
     """After work on many `rows`, hand back what glibc keeps for just the thread that freed it."""
-    if rows > _FEW_ROWS and platform.libc_ver()[0] == "glibc":
-        ctypes.CDLL(None).malloc_trim(0)
+    if rows > _FEW_ROWS:
+        _collect_after_imports()
+        if platform.libc_ver()[0] == "glibc":
+            ctypes.CDLL(None).malloc_trim(0)
+
+
+@cache
+def _collect_after_imports() -> None:
+    """Their garbage holds the frames of the first fit, and through those its arrays."""
+    gc.collect()

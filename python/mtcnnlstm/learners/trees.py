@@ -6,6 +6,8 @@ grows them, and NumPy alone predicts from them.
 """
 
 import re
+import sys
+from contextlib import nullcontext
 from dataclasses import dataclass
 from functools import partial, reduce
 from types import ModuleType
@@ -144,7 +146,7 @@ class Trees:
 def import_lightgbm() -> ModuleType:
     """Import it, which needs a library that its wheels do not bring."""
     try:
-        with uncollected():
+        with nullcontext() if "lightgbm" in sys.modules else uncollected():
             import lightgbm
     except OSError as error:
         raise ImportError(
