@@ -27,11 +27,11 @@ def calls_table(times: pd.DataFrame) -> str:
 
 
 def designs_table(times: pd.DataFrame, order: Sequence[str]) -> str:
-    """Show each design's fit beside its slowest results, and R's time for all calls together."""
+    """Show each design's fit beside its slowest results, and R's time for the other calls."""
     records = []
     for (design, rows), group in times.groupby(["design", "n"]):
         both = group.pivot_table("seconds", "call", "method").reindex(columns=["Python", "R"])
-        python = both["Python"]
+        python, others = both["Python"], both.drop("fit_mtcnnlstm").dropna()
         results = python.drop([*_EXEMPT, "write_report"], errors="ignore")
         records.append(
             {
@@ -42,7 +42,7 @@ def designs_table(times: pd.DataFrame, order: Sequence[str]) -> str:
                 "slowest": f"`{results.idxmax()}`",
                 "seconds": results.max(),
                 "report": python["write_report"],
-                "r": both.dropna()["R"].sum() / both.dropna()["Python"].sum(),
+                "r": others["R"].sum() / others["Python"].sum(),
             }
         )
     columns = {
@@ -52,6 +52,6 @@ def designs_table(times: pd.DataFrame, order: Sequence[str]) -> str:
         "report": ("`write_report`, s", ".1f"),
         "slowest": ("Slowest other result", ""),
         "seconds": ("Its seconds", ".1f"),
-        "r": ("All calls, R over Python", ".2f"),
+        "r": ("All but the fit, R over Python", ".2f"),
     }
     return markdown(pd.DataFrame(records).sort_values(["position", "rows"]), columns)
