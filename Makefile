@@ -28,8 +28,7 @@ env: ## Create the environment, or bring it up to date
 demo: env ## Fit the colon cancer trial from R, print the effects and write a plot
 	@$(call installed,Rscript tools/demo.R)
 
-test: env ## Run every test, Python's beside R's
-	@$(MAKE) --no-print-directory -j2 test-python test-r
+test: test-python test-r ## Run every test
 
 test-python: env ## Run pytest
 	@$(ACTIVATE) python -m pytest
