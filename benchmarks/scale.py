@@ -20,6 +20,8 @@ from benchmarks.paths import ROOT
 from benchmarks.report.__main__ import with_section
 from benchmarks.report.tables import markdown
 from benchmarks.store import Cell, Row
+from benchmarks.timings.calls import fitting
+from benchmarks.timings.registry import registry
 from mtcnnlstm import Control, Fit, fit_mtcnnlstm
 
 PAGE = ROOT / "docs" / "limits.md"
@@ -35,18 +37,27 @@ def _fit(draw: Draw, noise: int = 0, control: Control | None = None) -> Fit:
     )
 
 
-def _one_fit(rows: int, noise: int = 0, threads: int | None = None) -> Row:
-    """Time a process's first fit. Its peak memory includes the table and TensorFlow."""
-    draw = DESIGN.draw(rows, 0)
+def _measured(fitted: Callable[[], Fit]) -> tuple[Fit, Row]:
+    """Time a process's first fit."""
     start, busy = time.perf_counter(), time.process_time()
-    fit = _fit(draw, noise, Control(threads=threads))
+    fit = fitted()
     seconds, busy = time.perf_counter() - start, time.process_time() - busy
-    return {
-        "seconds": seconds,
-        "cores": busy / seconds,
-        "error": root_pehe(fit.cate()["score"], draw.cate["score"]),
-        "peak": resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6,
-    }
+    return fit, {"seconds": seconds, "cores": busy / seconds}
+
+
+def _peak() -> Row:
+    """Report the most memory that the process has held, with the table and TensorFlow."""
+    return {"peak": resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6}
+
+
+def _one_fit(rows: int, noise: int = 0, threads: int | None = None) -> Row:
+    draw = DESIGN.draw(rows, 0)
+    fit, row = _measured(partial(_fit, draw, noise, Control(threads=threads)))
+    return row | {"error": root_pehe(fit.cate()["score"], draw.cate["score"])} | _peak()
+
+
+def _dose_fit(rows: int) -> Row:
+    return _measured(fitting(registry(rows), "dose"))[1] | _peak()
 
 
 def _many_fits() -> Row:
@@ -61,6 +72,7 @@ def _many_fits() -> Row:
 CASES: dict[str, tuple[str, Callable[[], Row]]] = {
     "100k": ("100,000 rows, 16 covariates", partial(_one_fit, 100_000)),
     "million": ("1,000,000 rows, 16 covariates", partial(_one_fit, 1_000_000)),
+    "dose": ("200,000 rows, 121 columns, a dose", partial(_dose_fit, 200_000)),
     "wide": ("2,000 rows, 1,000 covariates", partial(_one_fit, 2000, 984)),
     "thread": ("10,000 rows, `threads=1`", partial(_one_fit, 10_000, threads=1)),
     "many": ("200 short fits of 200 to 399 rows", _many_fits),

@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+import statsmodels.api as sm
 
 from mtcnnlstm.heterogeneity.calibration import calibration
 from mtcnnlstm.heterogeneity.ranking import Ranking
@@ -50,6 +51,17 @@ def test_real_heterogeneity_is_found_and_measured():
 def test_p_values_combine_by_bonferroni_within_a_split_and_the_median_between():
     assert combined([[0.01, 0.5]]) == pytest.approx(0.02)
     assert combined([[0.001, 0.5], [0.02, 0.5], [0.4, 0.5]]) == pytest.approx(0.04 * 3 / 2)
+
+
+def test_least_squares_stays_exact_on_many_nearly_collinear_columns_of_any_scale():
+    rng = np.random.default_rng(1)
+    plain = rng.normal(size=(400, 40))
+    values, mixing = plain[:, 0] + rng.normal(size=400), np.eye(40) * 1e-5 + np.eye(40)[0][:, None]
+    mixing *= np.logspace(-6, 6, 40)
+    found = regress(plain @ mixing, values, np.ones(400), None)
+    theirs = sm.OLS(values, plain).fit(cov_type="HC3")
+    assert mixing @ found.value == pytest.approx(theirs.params, abs=1e-7)
+    assert np.diag(mixing @ found.covariance @ mixing.T) == pytest.approx(theirs.bse**2, rel=1e-3)
 
 
 def test_the_clustered_covariance_is_that_of_leaving_out_each_cluster():

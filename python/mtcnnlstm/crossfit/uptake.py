@@ -138,7 +138,7 @@ class Uptake:
         clusters = None if grouped.clusters is None else grouped.clusters[rows]
         weights = effective_weights(seen.value, grouped.weights[rows], clusters)
         own = own_arm(offset, grouped.assigned)[rows]
-        fitted = penalised_glm(likelihood, seen, terms, design, weights, offset=own)
+        fitted = penalised_glm(likelihood, seen, terms, design, weights, offset=own).coefficients
         refined = offset + terms.predict_arms(fitted[:, None], grouped.coding.arms)[..., 0]
         seen_links = own + design @ fitted
         margin = np.inf if likelihood.identity_link else 1

@@ -59,6 +59,8 @@ def totals(values: Array, clusters: Array | None) -> Array:
     """Sum rows within clusters. Without clusters each row stands alone."""
     if clusters is None:
         return values
+    if values.ndim == 1:
+        return np.bincount(clusters, values)
     return csr_array((np.ones(len(clusters)), (clusters, np.arange(len(clusters))))) @ values
 
 

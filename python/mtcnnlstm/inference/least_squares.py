@@ -1,6 +1,7 @@
 """Least squares, with a covariance that allows for unequal variances and clusters."""
 
 import numpy as np
+from scipy.linalg import lapack
 
 from ..core.arrays import Array
 from .estimates import Estimates, degrees_of_freedom, effective_size
@@ -22,9 +23,11 @@ def independent_columns(design: Array, weights: Array) -> Array:
 
 def regress(design: Array, values: Array, weights: Array, clusters: Array | None) -> Estimates:
     """Fit weighted least squares of full rank, with the HC3 covariance or its clustered form."""
-    root = np.sqrt(weights)
-    basis, triangle = np.linalg.qr(root[:, None] * design)
-    back = np.linalg.inv(triangle)
+    root, width = np.sqrt(weights), design.shape[1]
+    # This QR decomposition is several times as fast as NumPy's on many rows.
+    factored = lapack.dgeqrt(min(width, 32), weighted := root[:, None] * design)[0]
+    back = np.linalg.inv(np.triu(factored[:width]))
+    basis = weighted @ back
     rotated = basis.T @ (root * values)
     changes = _left_out(basis, root * values - basis @ rotated, clusters) @ back.T
     df = [degrees_of_freedom(each, clusters) for each in back @ basis.T]

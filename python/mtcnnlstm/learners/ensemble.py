@@ -1,6 +1,6 @@
 """A stack of networks, with its blends and effect models: all that predicts the outcomes."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -44,17 +44,15 @@ class Ensemble:
 
     def blended(
         self, outputs: Outputs, inputs: Inputs, folds: Sequence[int] | None = None
-    ) -> list[tuple[Prediction, Array]]:
-        """Return each task's `Blend.predict`, with a first axis for the folds of the `outputs`."""
-        results = []
+    ) -> Iterator[tuple[Prediction, Array]]:
+        """Yield each task's `Blend.predict`, with a first axis for the folds of the `outputs`."""
         for blend, (link, zero) in zip(self.blends, outputs, strict=True):
             parts = [
                 blend.predict(fold, link[:, at], None if zero is None else zero[:, at], inputs)
                 for at, fold in enumerate(folds or range(link.shape[1]))
             ]
             predictions, effects = zip(*parts, strict=True)
-            results.append((Prediction.merged(np.stack, predictions), np.array(effects)))
-        return results
+            yield Prediction.merged(np.stack, predictions), np.array(effects)
 
     def predict(self, inputs: Inputs, fold: int | None = None) -> list[Prediction]:
         """Predict a chunk of rows by each fold's models, or by one's.
@@ -63,7 +61,7 @@ class Ensemble:
         fold. In the second, the effect model is that of all rows.
         """
         stack, folds = (self.stack, None) if fold is None else (self.stack.of_fold(fold), [fold])
-        blended = self.blended(stack.predict(inputs), inputs, folds)
+        blended = list(self.blended(stack.predict(inputs), inputs, folds))
         results = [Prediction.merged(np.stack, [each, each]) for each, _ in blended]
         if self.effects is None:
             return results

@@ -24,7 +24,7 @@ _WIDE = 300
 
 
 @dataclass(frozen=True)
-class _Solution:
+class Solution:
     """The coefficients of a constant link, the `change` from them, and its penalties."""
 
     start: Array
@@ -33,6 +33,7 @@ class _Solution:
 
     @property
     def coefficients(self) -> Array:
+        """Those of the fit."""
         return self.start + self.change
 
 
@@ -41,26 +42,7 @@ def glm(
 ) -> Array:
     """Return the coefficients under one fixed ridge penalty. The design must span a constant."""
     terms = Terms([Block(design, ridge)])
-    return penalised_glm(likelihood, observed, terms, design, weights, tolerance=1e-4)
-
-
-def penalised_glm(
-    likelihood: Likelihood,
-    observed: Values,
-    terms: Terms,
-    design: Array,
-    weights: Array,
-    *,
-    offset: Array | None = None,
-    tolerance: float = _TOLERANCE,
-) -> Array:
-    """Return the coefficients, by Newton steps that learn the penalties on the way.
-
-    `design` is the matrix of `terms`, and must span a constant, towards which the fit is shrunk.
-    One routine serves every type with weights, which the Cox models of statsmodels lack.
-    """
-    solution = _solved(likelihood, observed, terms, design, weights, offset, tolerance)
-    return solution.coefficients
+    return penalised_glm(likelihood, observed, terms, design, weights, tolerance=1e-4).coefficients
 
 
 def fold_glms(
@@ -75,24 +57,29 @@ def fold_glms(
 
     Those of a wide design all have the penalties of the last.
     """
-    solved = partial(_solved, likelihood, observed, terms, design)
+    solved = partial(penalised_glm, likelihood, observed, terms, design)
     whole = solved(weights)
     like = whole if design.shape[1] > _WIDE else None
     folds = in_parts(lambda rows: solved(weights * rows, like=like), trains)
     return np.array([each.coefficients for each in (*folds, whole)])
 
 
-def _solved(
+def penalised_glm(
     likelihood: Likelihood,
     observed: Values,
     terms: Terms,
     design: Array,
     weights: Array,
+    *,
     offset: Array | None = None,
     tolerance: float = _TOLERANCE,
-    like: _Solution | None = None,
-) -> _Solution:
-    """With `like`, set out from that solution and keep its penalties."""
+    like: Solution | None = None,
+) -> Solution:
+    """Fit it by Newton steps that learn the penalties, or set out from `like` and keep its own.
+
+    `design` is the matrix of `terms`, and must span a constant, towards which the fit is shrunk.
+    One routine serves every type with weights, which the Cox models of statsmodels lack.
+    """
     used = observed.present & (weights > 0)
     observed, design, weights = observed.take(used), design[used], weights[used]
     labels, kept = likelihood.labels(observed), np.ones(len(weights))
@@ -100,21 +87,18 @@ def _solved(
         squares = gram = _gram(design, weights)
         solver = terms.solver(gram, penalties := terms.penalties)
         start = (labels.shift + labels.start) * solver.solve(weights @ design) * (offset is None)
-        change = np.zeros(len(start))
+        change, drift, adaptive = np.zeros(len(start)), _STALE_WEIGHTS * tolerance, _ADAPTIVE_STEPS
     else:
         start, change, penalties = like.start, like.change, like.penalties
+        kept, drift, adaptive = -kept, _CONVERGENT, 0  # No matrix is kept yet.
     link, solution = design @ (start + change) + (0 if offset is None else offset[used]), change
     for number in range(_MOST_STEPS):
         gradient, hessian = likelihood.glm_derivatives(observed, link, weights)
-        if like is None:
-            stale = _moved(hessian, kept, _STALE_WEIGHTS * tolerance)
-        else:
-            stale = not number or _moved(hessian, kept, _CONVERGENT)
-        if stale:
+        if stale := _moved(hessian, kept, drift):
             uneven, kept = like or np.ptp(hessian), hessian
             gram = _gram(design, weights * hessian) if uneven else hessian[0] * squares
         score = (weights * gradient) @ design
-        if like is None and 0 < number < _ADAPTIVE_STEPS:
+        if 0 < number < adaptive:
             residual_share = max(1 - solver.df / len(link), 0.1)
             pearson = (weights @ gradient**2) / (weights @ hessian) / residual_share
             dispersion = max(pearson, 1e-12 * labels.scale**2) if likelihood.dispersed else 1
@@ -131,7 +115,7 @@ def _solved(
         change, link = change + taken * step, link + taken * moved
         if number and length < tolerance:
             break
-    return _Solution(start, change, penalties)
+    return Solution(start, change, penalties)
 
 
 def _moved(now: Array, before: Array, share: float) -> bool:

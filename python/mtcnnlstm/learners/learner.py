@@ -19,7 +19,7 @@ from .blend import Blend
 from .effect_model import EffectModel, Loss
 from .ensemble import Effects, Ensemble
 from .network.plans import Plan, Run, Schedule
-from .network.stack import Inputs, Outputs, Stack, take, train_stacks
+from .network.stack import Stack, take, train_stacks
 from .presets import BATCH, PRESETS
 from .recipes import (
     DEEP_RECIPES,
@@ -49,7 +49,7 @@ class Learned:
 
 @dataclass(frozen=True)
 class _Blended:
-    """An ensemble, and its stack's `outputs` for the `rows` that its small models learn from.
+    """An ensemble, and its folds' candidate `effects` for the `rows` that its small models see.
 
     `members` are the tasks' predictions by each fold, along a first axis. A large table has one
     member, in which each row has the models that never saw it.
@@ -57,8 +57,7 @@ class _Blended:
 
     ensemble: Ensemble
     rows: Array
-    inputs: Inputs
-    outputs: Outputs
+    effects: list[Array]
     members: list[Prediction]
 
 
@@ -226,11 +225,14 @@ class NetworkLearner:
             return blend.with_trees(task, links, columns, boosting, inflation, self._threads)
 
         ensemble = Ensemble(stack, tuple(map(learn, range(len(plan.tasks)))))
-        if len(rows) == len(folds):
-            members = [each for each, _ in ensemble.blended(outputs, inputs)]
-        else:
+        members, effects = [], []
+        for by_fold, candidates in ensemble.blended(outputs, inputs):
+            members.append(by_fold)
+            effects.append(candidates[..., : plan.tasks[0].coding.modified].copy())
+        outputs.clear()
+        if len(rows) < len(folds):
             members = [each.take([0]) for each in self._held_out(ensemble, plan)]
-        return _Blended(ensemble, rows, inputs, outputs, members)
+        return _Blended(ensemble, rows, effects, members)
 
     def _against_regression(
         self, groups: Sequence[_Blended], plans: Sequence[Plan]
@@ -261,18 +263,15 @@ class NetworkLearner:
     ) -> Learned:
         """Fit the effect models, given the treatment's links, and predict the rows again."""
         rows, terms = blended.rows, ModifierTerms.of(self.basis, self.control.ramps)
-        design, assignment = terms.matrix(blended.inputs), assignment[rows]
-        by_fold, coding = (
-            learned.ensemble.blended(blended.outputs, blended.inputs),
-            plan.tasks[0].coding,
-        )
+        design, assignment = terms.matrix(take(plan.inputs, rows)), assignment[rows]
+        coding = plan.tasks[0].coding
 
         def learn(k: int) -> tuple[EffectModel, Array]:
             task, link = plan.tasks[k].take(rows), learned.held_out[k].link[rows]
             effects = learned.ensemble.blends[k].effects_in(link)[:, : coding.modified]
             codes = coding.residuals(assignment, task.assigned)
             loss = Loss.around(task, own_arm(link, task.assigned), effects, codes)
-            return EffectModel.learn(loss, by_fold[k][1][..., : coding.modified], terms, design)
+            return EffectModel.learn(loss, blended.effects[k], terms, design)
 
         models, own_parts = zip(*self._each(learn, plan.tasks), strict=True)
         ridge = np.diag(np.append(1e-6, np.ones(design.shape[1] - 1)))

@@ -109,7 +109,7 @@ def censoring_link(
         design,
         weights[rows],
         offset=offset[rows],
-    )
+    ).coefficients
     link = offset + terms.predict(fitted, assigned)
     return link - link[rows].mean()
 

@@ -33,7 +33,7 @@ def residual_regression(basis: Basis, residual: Array, sample: Sample, folds: Ar
     rows = known[some_rows(len(known), _MOST_ROWS)]
     design, observed = terms.matrix(rows, assigned[rows]), Values(residual[rows])
     coefficients = [
-        penalised_glm(Gaussian(), observed, terms, design, (weights * trains)[rows])
+        penalised_glm(Gaussian(), observed, terms, design, (weights * trains)[rows]).coefficients
         for trains in (folds != fold for fold in range(folds.max() + 1))
     ]
     predicted = terms.predict_arms(np.column_stack(coefficients), sample.coding.arms)
